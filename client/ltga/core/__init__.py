@@ -1,0 +1,1 @@
+"""What the engine, the server and the client share. Nothing here imports numba or gRPC."""

@@ -1,0 +1,88 @@
+"""Calling a user's Python function: what it is given, and what it may answer."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.core.evaluator import Answers
+from ltga.core.variables import Solution, Variables
+
+
+def read_fitness(answer: Any) -> tuple[float, float]:
+    """From a number, a (fitness, violation) pair, or a dict with those two keys."""
+    match answer:
+        case float() | int():
+            return float(answer), 0.0
+        case {"error": error}:
+            raise ValueError(error)
+        case {"fitness": value}:
+            return float(value), float(answer.get("violation", 0.0))
+        case [value, violation]:
+            return float(value), float(violation)
+        case None | str() | bytes() | list() | tuple() | dict():
+            raise TypeError(f"expected a fitness or (fitness, violation), not {answer!r:.80}")
+    return float(answer), 0.0
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+@dataclass(frozen=True)
+class UserFunction:
+    """An exception in the function is a failed evaluation, with the exception as its text."""
+
+    function: Callable[..., Any]
+    variables: Variables
+    batch: bool = False
+
+    def evaluate_one(self, candidate: Solution) -> tuple[float, float, str]:
+        """The fitness, violation and error text, from a function that is not `batch`."""
+        named = self.variables.named
+        given = self.variables.values_of(candidate.tolist()) if named else candidate.astype(np.int64)
+        try:
+            value, violation = read_fitness(self.function(given))
+        except Exception as error:
+            return math.nan, 0.0, describe(error)
+        return value, violation, ""
+
+    def evaluate(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
+        if self.batch:
+            return self._evaluate_together(ids, candidates)
+        values, violations, texts = zip(*map(self.evaluate_one, candidates), strict=True)
+        errors = {id_: text for id_, text in zip(ids.tolist(), texts, strict=True) if text}
+        return Answers(ids, np.array(values), np.array(violations), errors)
+
+    def _evaluate_together(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
+        named = self.variables.named
+        rows = map(self.variables.values_of, candidates.tolist()) if named else None
+        try:
+            answer = self.function(candidates.astype(np.int64) if rows is None else list(rows))
+            return Answers(ids, *_read_batch(answer, len(ids)))
+        except Exception as error:
+            if len(ids) == 1:
+                return Answers(ids, np.full(1, np.nan), np.zeros(1), {int(ids[0]): describe(error)})
+        # One bad candidate must not fail the others, whose company is a matter of timing.
+        alone = [self.evaluate(ids[i : i + 1], candidates[i : i + 1]) for i in range(len(ids))]
+        return Answers(
+            ids,
+            np.concatenate([answers.values for answers in alone]),
+            np.concatenate([answers.violations for answers in alone]),
+            {id_: text for answers in alone for id_, text in answers.errors.items()},
+        )
+
+
+def _read_batch(answer: Any, count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) == 1
+    values, violations = answer if paired else (answer, np.zeros(count))
+    values, violations = np.array(values, np.float64), np.array(violations, np.float64)
+    if values.shape != (count,) or violations.shape != (count,):
+        raise ValueError(
+            f"expected {count} fitness values, or a tuple of those and {count} violations, "
+            f"not the shape {values.shape}"
+        )
+    return values, violations

@@ -1,0 +1,41 @@
+"""What is optimized: variables, a direction, and one way to get a fitness."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.core.errors import SpecError
+from ltga.core.spec import ProblemSpec
+from ltga.core.terms import Terms
+from ltga.core.variables import Variables
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Exactly one of `terms`, `function` and `pool` is given.
+
+    `function` returns a fitness, or a fitness and a constraint violation. It is one of:
+    - a plain function of an int64 array, or of a dict where variables have names;
+    - with `batch`, a function of a matrix with a candidate in each row, or of a list of dicts;
+    - an njit function of an int64 array;
+    - an njit function of a read-only uint8 array, `integers` and `reals`: the fastest.
+    """
+
+    variables: Variables
+    maximize: bool = True
+    terms: Terms | None = None
+    function: Callable[..., Any] | None = None
+    batch: bool = False
+    integers: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    reals: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    pool: str | None = None  # the remote evaluators that give the fitness
+    source: ProblemSpec | None = None  # set on loading, so that a client can send it on
+
+    def __post_init__(self) -> None:
+        if sum(way is not None for way in (self.terms, self.function, self.pool)) != 1:
+            raise SpecError("a problem takes exactly one of terms, function and pool")

@@ -1,0 +1,56 @@
+"""What a run ends with."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ltga.core.parameter import Scalar
+from ltga.core.update import Merge, Update
+
+
+class StopReason(StrEnum):
+    TARGET = "target"
+    MAX_EVALUATIONS = "max_evaluations"
+    MAX_SECONDS = "max_seconds"
+    MAX_GENERATIONS = "max_generations"
+    CONVERGED = "converged"  # the population is copies of one solution
+    STALLED = "stalled"  # no limit was given, and the best has long stood still
+    EXHAUSTED = "exhausted"  # every candidate is accounted for, so the best is the optimum
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Result:
+    """If no evaluation succeeded, `best_fitness` is None and `best_solution` is empty."""
+
+    best_fitness: float | None
+    best_solution: list[int]
+    stop_reason: StopReason
+    seed: int
+    maximize: bool = True
+    best_values: dict[str, Scalar] | None = None  # where variables have names
+    feasible: bool = True
+    best_violation: float = 0.0
+    generations: int = 0
+    evaluations: int = 0
+    partial_evaluations: int = 0
+    failed_evaluations: int = 0
+    local_search_steps: int = 0
+    recombinations: int = 0  # candidates that mixing made and evaluated, wholly or partly
+    seconds: float = 0.0
+    error: str = ""  # why the run failed, or else why the latest failed evaluation did
+    tree: list[Merge] | None = field(default=None, repr=False)
+    history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
+
+    def __str__(self) -> str:
+        if self.best_fitness is None:
+            best = "no solution"
+        elif self.feasible:
+            best = f"best fitness {self.best_fitness:.15g}"
+        else:
+            best = f"infeasible: violation {self.best_violation:g}, fitness {self.best_fitness:g}"
+        failed = f" ({self.failed_evaluations:,} failed)" if self.failed_evaluations else ""
+        return (
+            f"{best} after {self.evaluations:,} evaluations{failed} in {self.seconds:.3g} s; "
+            f"stopped: {self.stop_reason}; seed {self.seed}"
+        )

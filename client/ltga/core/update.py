@@ -1,0 +1,33 @@
+"""What a run reports while it goes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Merge:
+    """A linkage tree's inner node. Of n variables, nodes 0 to n - 1 are the leaves, and the i-th
+    merge makes node n + i, as in scipy.cluster.hierarchy."""
+
+    left: int
+    right: int
+    distance: float
+
+
+@dataclass(frozen=True)
+class Update:
+    """Fitness is in the user's own direction and units, and None before the first is known."""
+
+    sequence: int = 0
+    generation: int = 0
+    evaluations: int = 0
+    partial_evaluations: int = 0
+    failed_evaluations: int = 0
+    local_search_steps: int = 0
+    seconds: float = 0.0
+    best_fitness: float | None = None
+    best_violation: float = 0.0
+    mean_fitness: float | None = None
+    diversity: float | None = None  # 0 if the population is all alike, 1 if it is uniform
+    best_solution: list[int] | None = None  # only when it is better than the last update's
+    tree: list[Merge] | None = None  # only with report_tree, and when there is a new one
+    notice: str = ""  # such as that kernels are compiling, or that no evaluator is connected
