@@ -1,0 +1,107 @@
+"""A user's own additive problem, written in Python."""
+
+import itertools
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ltga.core.as_problem import as_variables
+from ltga.core.errors import SpecError
+from ltga.core.function import describe, read_fitness
+from ltga.core.problem import Problem
+from ltga.core.term_list import TermList
+from ltga.core.variables import Variables
+
+Table = ArrayLike | Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A share of the fitness, of the constraint violation, or of both.
+
+    `table` and `violations` each hold a number for every combination of the variables' values,
+    in C order, or are a function with an argument for each variable. With `weights`, they depend
+    only on the weighted sum of the values' positions: they hold a number for every sum from the
+    least to the greatest, or are a function of the sum.
+    """
+
+    variables: Sequence[int | str]
+    table: Table | None = None
+    violations: Table | None = None
+    weights: Sequence[int] | None = None
+
+
+def additive(
+    variables: Any, terms: Iterable[Term | tuple[Any, ...]], *, maximize: bool = True
+) -> Problem:
+    """The sum of `terms`. A function is called now, once for each entry of its table."""
+    parsed = as_variables(variables)
+    alphabets = list(parsed.named.values()) if parsed.named else None
+    listed = TermList(parsed)
+    for number, term in enumerate(terms):
+        try:
+            _add(listed, term if isinstance(term, Term) else Term(*term), parsed, alphabets)
+        except SpecError as error:
+            raise type(error)(f"terms[{number}]: {error}") from error.__cause__
+        except (TypeError, ValueError, OverflowError) as error:
+            raise SpecError(f"terms[{number}] is not variables with a table: {error}") from None
+    return Problem(parsed, maximize, listed.terms())
+
+
+def _add(
+    listed: TermList, term: Term, variables: Variables, alphabets: Sequence[Sequence[Any]] | None
+) -> None:
+    alone = isinstance(term.variables, str | int | np.integer)
+    given: Any = [term.variables] if alone else term.variables
+    if isinstance(given, set | frozenset):
+        raise SpecError("variables must be a list, since a table depends on their order")
+    layout = listed.layout(
+        [name if isinstance(name, str) else operator.index(name) for name in given],
+        None if term.weights is None else [operator.index(weight) for weight in term.weights],
+    )
+    axes: list[Sequence[Any]]
+    if term.weights is not None:
+        axes = [range(-layout.origin, layout.entries - layout.origin)]
+    elif alphabets:
+        axes = [alphabets[member] for member in layout.members]
+    else:
+        axes = [range(variables.sizes[member]) for member in layout.members]
+    listed.add(layout, *_tables(term, axes))
+
+
+def _tables(
+    term: Term, axes: list[Sequence[Any]]
+) -> tuple[Sequence[float] | None, Sequence[float] | None]:
+    violations = None if term.violations is None else _entries(term.violations, axes)
+    if not callable(term.table):
+        return None if term.table is None else _entries(term.table, axes), violations
+    values, returned = zip(*_answers(term.table, axes, read_fitness), strict=True)
+    if any(returned) and violations is not None:
+        raise SpecError("its function returns a violation, so it cannot have violations too")
+    return values, returned if any(returned) else violations
+
+
+def _entries(table: Table, axes: list[Sequence[Any]]) -> list[float]:
+    if callable(table):
+        # As for a whole function, a constraint g(x) <= 0 is met with room to spare.
+        return [max(answer, 0.0) for answer in _answers(table, axes, float)]
+    entries = np.asarray(table, np.float64)
+    shape = tuple(map(len, axes))
+    if entries.ndim > 1 and entries.shape != shape:
+        raise SpecError(f"a table must be flat or have the shape {shape}, not {entries.shape}")
+    return entries.ravel().tolist()
+
+
+def _answers(
+    function: Callable[..., Any], axes: list[Sequence[Any]], read: Callable[[Any], Any]
+) -> Iterator[Any]:
+    for arguments in itertools.product(*axes):
+        try:
+            yield read(function(*arguments))
+        except Exception as error:
+            failure = f"its function failed on {arguments!r:.80}: {describe(error)}"
+            raise SpecError(failure) from error

@@ -1,0 +1,83 @@
+"""`tables` JSON: any additive problem as a file, and so as a message to a server."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from ltga.core.errors import SpecError
+from ltga.core.instance_file import printable
+from ltga.core.problem import Problem
+from ltga.core.term_list import TermList
+from ltga.core.terms import Terms
+from ltga.core.variables_file import variables_from_text
+
+
+class _Term(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    variables: list[int | str]
+    table: list[float] | None = None
+    violations: list[float] | None = None
+    weights: list[int] | None = None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    variables: msgspec.Raw
+    # Decoded one by one: as Python objects, all terms together take ten times their file's size.
+    terms: list[msgspec.Raw]
+    sense: Literal["maximize", "minimize"] = "maximize"
+
+
+def read_tables(text: str) -> Problem:
+    file = _decode(text)
+    variables = variables_from_text(bytes(file.variables).decode())
+    listed = TermList(variables)
+    decode_term = msgspec.json.Decoder(_Term).decode
+    for number, raw in enumerate(file.terms):
+        try:
+            term = decode_term(raw)
+            listed.add(listed.layout(term.variables, term.weights), term.table, term.violations)
+        except SpecError as error:
+            raise type(error)(f"terms[{number}]: {error}") from None
+        except msgspec.DecodeError as error:
+            raise SpecError(f"terms[{number}]: {printable(str(error))}") from None
+    return Problem(variables, file.sense == "maximize", listed.terms())
+
+
+def write_tables(problem: Problem) -> bytes:
+    if problem.terms is None:
+        raise SpecError("only a problem with terms can be written as tables")
+    encode = msgspec.json.encode
+    terms = _each_term(problem.terms, problem.variables.sizes.tolist())
+    return b'{"sense":"%b","variables":%b,"terms":[\n%b\n]}\n' % (
+        b"maximize" if problem.maximize else b"minimize",
+        encode(problem.variables.plain()),
+        b",\n".join(map(encode, terms)),
+    )
+
+
+def _decode(text: str) -> _File:
+    try:
+        return msgspec.json.decode(text, type=_File)
+    except msgspec.ValidationError as error:
+        raise SpecError(printable(str(error))) from None
+    except RecursionError:
+        raise SpecError("the JSON is nested too deeply") from None
+    except msgspec.DecodeError as error:
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        line = text.encode().count(b"\n", 0, int(byte[1]) if byte else None) + 1
+        raise SpecError(f"line {line}: {error}") from None
+
+
+def _each_term(terms: Terms, sizes: list[int]) -> Iterator[_Term]:
+    starts = terms.starts.tolist()
+    for start, end, base in zip(starts, starts[1:], terms.bases.tolist(), strict=False):
+        members, strides = terms.members[start:end].tolist(), terms.strides[start:end].tolist()
+        first, last, full = base, base, True
+        for member, stride in zip(reversed(members), reversed(strides), strict=True):
+            full = full and stride == last - first + 1
+            span = stride * (sizes[member] - 1)
+            first, last = first + min(span, 0), last + max(span, 0)
+        table, violations = terms.values[first : last + 1], terms.violations[first : last + 1]
+        constraint = violations.tolist() if len(violations) and violations.any() else None
+        yield _Term(members, table.tolist(), constraint, None if full else strides)

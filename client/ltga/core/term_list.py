@@ -1,0 +1,101 @@
+"""Making `Terms` one checked term at a time, from what a user wrote."""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ltga.core.errors import LimitError, SpecError
+from ltga.core.limits import MAX_TABLE_ENTRIES
+from ltga.core.term_arrays import check_entries, pack_terms
+from ltga.core.terms import Terms
+from ltga.core.variables import Variables
+
+
+class Layout(NamedTuple):
+    """How a term's variables pick an entry of its table."""
+
+    members: list[int]
+    strides: list[int]
+    origin: int  # the entry that all zeros pick
+    entries: int
+
+
+class TermList:
+    def __init__(self, variables: Variables) -> None:
+        self._sizes: list[int] = variables.sizes.tolist()
+        self._positions = {name: position for position, name in enumerate(variables.named or ())}
+        self._starts, self._table_starts = array("q", [0]), array("q", [0])
+        self._members, self._strides, self._origins = array("i"), array("i"), array("i")
+        self._values, self._violations = array("d"), array("d")
+
+    def layout(self, variables: Sequence[int | str], weights: Sequence[int] | None) -> Layout:
+        members = [self._position(variable) for variable in variables]
+        if len(set(members)) < len(members):
+            raise SpecError(f"a variable is listed twice in {list(variables)!r:.80}")
+        layout = self._full(members) if weights is None else self._summed(members, weights)
+        if len(self._values) + layout.entries > MAX_TABLE_ENTRIES:
+            check_entries(len(self._values) + layout.entries)
+        return layout
+
+    def add(
+        self, layout: Layout, table: Sequence[float] | None, violations: Sequence[float] | None
+    ) -> None:
+        if table is None and violations is None:
+            raise SpecError("a term needs a table, violations or both")
+        for name, entries in (("table", table), ("violations", violations)):
+            if entries is not None and len(entries) != layout.entries:
+                raise SpecError(f"{name} needs {layout.entries:,} entries, not {len(entries):,}")
+        if violations is not None:
+            if min(violations) < 0:
+                raise SpecError(f"a violation must be 0 or more, not {min(violations)}")
+            self._pad_violations()
+            self._violations.extend(violations)
+        self._values.extend([0.0] * layout.entries if table is None else table)
+        self._members.extend(layout.members)
+        self._strides.extend(layout.strides)
+        self._origins.append(layout.origin)
+        self._starts.append(len(self._members))
+        self._table_starts.append(len(self._values))
+
+    def terms(self) -> Terms:
+        if self._violations:
+            self._pad_violations()
+        starts, table_starts = np.asarray(self._starts), np.asarray(self._table_starts)
+        tables = (self._values, self._violations, self._origins)
+        return pack_terms(starts, self._members, self._strides, table_starts, *tables)
+
+    def _position(self, variable: int | str) -> int:
+        if isinstance(variable, str):
+            if variable not in self._positions:
+                raise SpecError(f"there is no variable named {variable!r:.80}")
+            return self._positions[variable]
+        if not 0 <= variable < len(self._sizes):
+            raise SpecError(f"variables are numbered 0 to {len(self._sizes) - 1}, not {variable}")
+        return variable
+
+    def _full(self, members: list[int]) -> Layout:
+        strides, entries = [], 1
+        for member in reversed(members):
+            strides.append(entries)
+            entries *= self._sizes[member]
+            if entries > MAX_TABLE_ENTRIES:
+                raise LimitError(
+                    f"a table over these {len(members)} variables is past the limit of "
+                    f"{MAX_TABLE_ENTRIES:,} entries"
+                )
+        return Layout(members, strides[::-1], 0, entries)
+
+    def _summed(self, members: list[int], weights: Sequence[int]) -> Layout:
+        if len(weights) != len(members):
+            raise SpecError(f"weights needs {len(members)} integers, not {len(weights)}")
+        tops = [self._sizes[member] - 1 for member in members]
+        strides = [weight if top else 0 for weight, top in zip(weights, tops, strict=True)]
+        spans = [stride * top for stride, top in zip(strides, tops, strict=True)]
+        origin = -sum(span for span in spans if span < 0)
+        return Layout(members, strides, origin, 1 + sum(map(abs, spans)))
+
+    def _pad_violations(self) -> None:
+        missing = len(self._values) - len(self._violations)
+        self._violations.frombytes(bytes(missing * self._violations.itemsize))

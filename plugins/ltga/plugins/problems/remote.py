@@ -1,0 +1,38 @@
+"""A problem whose fitness comes from evaluators outside the search."""
+
+import re
+
+from ltga.core.errors import SpecError
+from ltga.core.parameter import Parameter
+from ltga.core.problem import Problem
+from ltga.core.variables_file import variables_from_text
+from ltga.engine.instance import Instance
+from ltga.engine.plugin import ProblemPlugin
+
+
+def build(file: Instance | None, pool: str, variables: str | None) -> Problem:
+    if not pool:
+        raise SpecError("pool must be a name, not empty")
+    if file is not None and variables is None:
+        return Problem(variables_from_text(file.text(), file.name), pool=pool)
+    if file is not None or variables is None:
+        raise SpecError("give either the parameter variables or a TOML or JSON file of variables")
+    if re.fullmatch(r"[\d\s]+,[\d\s,]*", variables):
+        variables = f"[{variables.rstrip(', ')}]"
+    if not re.match(r"\s*[-\d[{]", variables):
+        raise SpecError(
+            "variables must be a count of bits (100), alphabet sizes (2,5,3) or JSON, not "
+            f"{variables!r:.80}; a file of variables goes after the problem's name"
+        )
+    return Problem(variables_from_text(variables), pool=pool)
+
+
+plugin = ProblemPlugin(
+    "Your own function, computed by the evaluators of a pool. The file lists its variables.",
+    build,
+    (
+        Parameter("pool", str, "The name that the evaluators connect under.", "default"),
+        Parameter("variables", str, "A count of bits (100), alphabet sizes (2,5,3), or JSON."),
+    ),
+    instance="optional",
+)
