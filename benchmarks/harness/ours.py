@@ -1,0 +1,88 @@
+"""ltga under its default settings, with every answer checked outside the engine."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+from numba import njit
+
+from harness.instances import TOLERANCE, Instance
+from harness.trial import MISS, Contender, Hit
+from ltga.core.problem import Problem
+from ltga.core.terms import Terms
+from ltga.engine import load_problem, solve
+
+PLUGINS = ("trap", "tables", "spin-glass", "maxcut", "maxsat", "qubo")
+
+
+def run(instance: Instance, seed: int, limit: float, *, black_box: bool) -> Hit:
+    problem = _load(instance)
+    if black_box or instance.plugin == "trap":
+        problem = _disguised(problem, seed)
+    result = solve(problem, black_box=black_box, **_goal(instance, seed, limit))
+    reached = instance.reached_by(_objective(problem.terms)(np.array(result.best_solution)))
+    return Hit(result.seconds, result.evaluations) if reached else MISS
+
+
+def run_counted(instance: Instance, seed: int, limit: float) -> Hit:
+    """On a plain Python function that counts its own calls."""
+    objective = _objective(_disguised(_load(instance), seed).terms)
+    calls = 0
+
+    def counted(solution: np.ndarray) -> float:
+        nonlocal calls
+        calls += 1
+        return objective(solution)
+
+    result = solve(counted, variables=instance.size, **_goal(instance, seed, limit))
+    reached = instance.reached_by(objective(np.array(result.best_solution)))
+    return Hit(result.seconds, calls) if reached else MISS
+
+
+BLACK_BOX = Contender("ltga", PLUGINS, partial(run, black_box=True))
+WITH_TERMS = Contender("ltga", PLUGINS, partial(run, black_box=False))
+COUNTED = Contender("ltga", PLUGINS, run_counted)
+
+
+def _goal(instance: Instance, seed: int, limit: float) -> dict:
+    target = instance.target + (-TOLERANCE if instance.maximize else TOLERANCE) / 2
+    return {"seed": seed, "max_seconds": limit, "target": target, "maximize": instance.maximize}
+
+
+@cache
+def _load(instance: Instance) -> Problem:
+    if instance.plugin == "trap":
+        return load_problem("trap", n=instance.size, k=instance.trap_size)
+    return load_problem(instance.plugin, instance.path)
+
+
+def _disguised(problem: Problem, seed: int) -> Problem:
+    """Shuffled and XOR-shifted, so that no order and no solution is special."""
+    rng = np.random.default_rng(seed)
+    terms, size = problem.terms, len(problem.variables)
+    flipped = rng.integers(2, size=size)[terms.members]
+    shifts = np.concatenate([[0], np.cumsum(flipped * terms.strides)])[terms.starts]
+    disguised = replace(
+        terms,
+        members=rng.permutation(size)[terms.members].astype(np.int32),
+        strides=(terms.strides * (1 - 2 * flipped)).astype(np.int32),
+        bases=(terms.bases + np.diff(shifts)).astype(np.int32),
+    )
+    return Problem(problem.variables, problem.maximize, disguised)
+
+
+def _objective(terms: Terms) -> Callable[[np.ndarray], float]:
+    arrays = terms.starts, terms.members, terms.strides, terms.bases, terms.values
+    return partial(_sum_terms, *arrays)
+
+
+@njit
+def _sum_terms(starts, members, strides, bases, values, solution):
+    total = 0.0
+    for term, base in enumerate(bases):
+        entry = np.int64(base)
+        for place in range(starts[term], starts[term + 1]):
+            entry += strides[place] * solution[members[place]]
+        total += values[entry]
+    return total
