@@ -1,0 +1,217 @@
+"""The engine's `solve` through a server, and the handling of the runs that it keeps."""
+
+import contextlib
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, Self
+
+from ltga.client.connection import Connection
+from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
+from ltga.client.errors import StateError, UnavailableError
+from ltga.client.messages import from_message, to_message
+from ltga.client.run import Run
+from ltga.client.submission import Submission, submission_of, user_function
+from ltga.core.as_problem import as_problem
+from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.function import UserFunction
+from ltga.core.plugin_info import PluginInfo
+from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
+from ltga.core.spec import ProblemSpec
+from ltga.core.update import Update
+from ltga.v1 import optimizer_pb2 as api
+from ltga.v1 import spec_pb2
+
+OnUpdate = Callable[[Update], object] | Sequence[Callable[[Update], object]] | None
+
+
+class Client:
+    """Safe to share between threads. Once the server has answered, a lost connection is tried
+    again for `reconnect_seconds`, so calls carry on across a restart."""
+
+    def __init__(
+        self,
+        address: str | Endpoint = DEFAULT_ADDRESS,
+        *,
+        token: str | None = None,
+        tls: bool = False,
+        tls_ca: str | Path | None = None,
+        insecure: bool = False,
+        reconnect_seconds: float = 3600,
+    ) -> None:
+        if isinstance(address, str):
+            address = Endpoint(address, token, tls, tls_ca, insecure)
+        self.endpoint = address
+        self._connection = Connection(address, reconnect_seconds)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def solve(
+        self,
+        problem: Any,
+        file: str | Path | None = None,
+        *,
+        executor: Executor | None = None,
+        on_update: OnUpdate = None,
+        **keywords: Any,
+    ) -> Result:
+        """Runs to the end, with the keywords of `ltga.engine.solve`. Ctrl-C gives the best so far.
+
+        `problem` is a plugin's name (with its `file`, and its parameters among the keywords or
+        in `parameters`), a ProblemSpec, a Problem, a dimod model, or a function, which is
+        evaluated in this process. `warm_start` also takes the ids of earlier runs.
+        """
+        submission = self._submission(problem, file, keywords)
+        if executor is not None and submission.function is None:
+            raise SpecError("an executor goes only with a function")
+        with contextlib.ExitStack() as stack:
+            if submission.function is not None:
+                stack.enter_context(
+                    self._serving(submission.problem, submission.function, executor)
+                )
+            run_id = self._create(submission, None)
+            try:
+                return self.result(run_id, on_update=on_update)
+            except KeyboardInterrupt:
+                return _checked(self.cancel(run_id))
+            except UnavailableError as error:
+                raise UnavailableError(f"{error}; the server keeps run {run_id}") from None
+            except BaseException:
+                # The caller never learns the id, so could not stop the run.
+                with contextlib.suppress(LtgaError):
+                    self.cancel(run_id)
+                raise
+
+    def submit(
+        self,
+        problem: Any,
+        file: str | Path | None = None,
+        *,
+        request_id: str | None = None,
+        **keywords: Any,
+    ) -> str:
+        """Starts what `solve` would, and gives the run's id. The same `request_id` gives the same
+        run. A function's run advances only while `evaluating` serves it."""
+        return self._create(self._submission(problem, file, keywords), request_id)
+
+    @contextlib.contextmanager
+    def evaluating(
+        self,
+        run_id: str,
+        function: Any,
+        *,
+        variables: Any = None,
+        batch: bool = False,
+        executor: Executor | None = None,
+    ) -> Iterator[None]:
+        """Evaluates a function's run in this process: after `submit`, `continue_run` or a crash."""
+        problem = as_problem(function, variables=variables, batch=batch)
+        with self._serving(self.get(run_id).problem, user_function(problem), executor):
+            yield
+
+    def watch(self, run_id: str, after: int = 0) -> Iterator[Update]:
+        """The updates numbered above `after`, past and coming, until the run ends."""
+        for response in self._connection.watch(
+            api.WatchRunRequest(run_id=run_id, after_sequence=after)
+        ):
+            if response.HasField("update"):
+                yield from_message(response.update, Update)
+
+    def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
+        """Raises RunError, which holds the best so far, if the run failed."""
+        if not wait:
+            return _checked(self.get(run_id))
+        sinks = [on_update] if callable(on_update) else list(on_update or ())
+        request = api.WatchRunRequest(run_id=run_id, result_only=not sinks)
+        with contextlib.closing(self._connection.watch(request)) as responses:
+            while (response := next(responses)).HasField("update"):
+                update = from_message(response.update, Update)
+                for sink in sinks:
+                    sink(update)
+        return _unless_failed(from_message(response.result, Result))
+
+    def get(self, run_id: str) -> Run:
+        return from_message(self._connection.call("GetRun", api.GetRunRequest(run_id=run_id)), Run)
+
+    def cancel(self, run_id: str) -> Run:
+        """Ends the run, and gives it with its best so far."""
+        request = api.CancelRunRequest(run_id=run_id)
+        return from_message(self._connection.call("CancelRun", request), Run)
+
+    def continue_run(self, run_id: str, **settings: Any) -> Run:
+        """Takes up an ended run under new limits, counted from its beginning. None lifts one."""
+        checked = Settings.from_keywords(**settings)
+        changes = {name: getattr(checked, name, None) for name in settings}
+        request = api.ContinueRunRequest(
+            run_id=run_id,
+            settings=to_message(changes, spec_pb2.Settings),
+            clear=[name for name, value in changes.items() if value is None],
+        )
+        return from_message(self._connection.call("ContinueRun", request), Run)
+
+    def delete(self, run_id: str) -> None:
+        self._connection.call("DeleteRun", api.DeleteRunRequest(run_id=run_id))
+
+    def runs(self, *, unfinished: bool = False) -> Iterator[Run]:
+        """The newest first, fetched a page at a time."""
+        request = api.ListRunsRequest(unfinished=unfinished)
+        while True:
+            page = self._connection.call("ListRuns", request)
+            yield from (from_message(run, Run) for run in page.runs)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def plugins(self) -> list[PluginInfo]:
+        listed = self._connection.call("ListPlugins", api.ListPluginsRequest())
+        return [from_message(plugin, PluginInfo) for plugin in listed.plugins]
+
+    def _submission(
+        self, problem: Any, file: str | Path | None, given: dict[str, Any]
+    ) -> Submission:
+        starts = given.get("warm_start", ())
+        starts = [starts] if isinstance(starts, str) else starts
+        if isinstance(starts, list | tuple):
+            starts = [_ended(self.get(s)) if isinstance(s, str) else s for s in starts]
+        return submission_of(problem, file, given | {"warm_start": starts})
+
+    def _create(self, submission: Submission, request_id: str | None) -> str:
+        request = api.CreateRunRequest(
+            spec=submission.message(), request_id=request_id or uuid.uuid4().hex
+        )
+        return str(self._connection.call("CreateRun", request).id)
+
+    def _serving(
+        self, problem: ProblemSpec, function: UserFunction, executor: Executor | None
+    ) -> contextlib.AbstractContextManager[object]:
+        from ltga.client.evaluation import serving
+
+        if problem.plugin != "remote":
+            raise SpecError(f"a run of {problem.plugin!r} takes no evaluators")
+        pool = str(problem.parameters.get("pool", "default"))
+        return serving(self.endpoint, pool, function, executor=executor)
+
+
+def _ended(run: Run) -> Result:
+    if run.result is None:
+        raise StateError(f"run {run.id} is still {run.state}")
+    return run.result
+
+
+def _unless_failed(result: Result) -> Result:
+    if result.stop_reason is StopReason.FAILED:
+        raise RunError(result.error, result)
+    return result
+
+
+def _checked(run: Run) -> Result:
+    return _unless_failed(_ended(run))

@@ -1,0 +1,82 @@
+"""Calls to OptimizerService that outlast a server's restart."""
+
+import logging
+import time
+from collections.abc import Generator
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+
+from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint
+from ltga.client.errors import UnavailableError, error_from
+from ltga.core.limits import check_limit
+from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
+
+RETRY_SECONDS = 0.1
+
+# Beside UNAVAILABLE, gRPC gives CANCELLED for calls that a stopping server cuts short.
+_LOST = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+
+log = logging.getLogger("ltga.client")
+
+
+class Connection:
+    """A server that has never answered is reported at once, since its address may be wrong."""
+
+    def __init__(self, endpoint: Endpoint, reconnect_seconds: float) -> None:
+        self._endpoint = endpoint
+        self._reconnect_seconds = reconnect_seconds
+        self._channel = endpoint.channel()
+        self._stub = optimizer_pb2_grpc.OptimizerServiceStub(self._channel)  # type: ignore[no-untyped-call]
+        self._has_answered = False
+        self._closed = False
+
+    def close(self) -> None:
+        self._closed = True
+        self._channel.close()
+
+    def call(self, method: str, request: Message) -> Any:
+        check_limit("the request's bytes", request.ByteSize(), MAX_MESSAGE_BYTES)
+        lost_at = None
+        while True:
+            try:
+                answer = getattr(self._stub, method)(request, metadata=self._endpoint.metadata)
+            except grpc.RpcError as error:
+                lost_at = self._wait_to_retry(error, lost_at)
+            else:
+                self._has_answered = True
+                return answer
+
+    def watch(
+        self, request: optimizer_pb2.WatchRunRequest
+    ) -> Generator[optimizer_pb2.WatchRunResponse, None, None]:
+        while True:
+            stream = self._stub.WatchRun(request, metadata=self._endpoint.metadata)
+            try:
+                # The server sends headers as it accepts the call, however long the run is silent.
+                self._has_answered |= bool(stream.initial_metadata())
+                for response in stream:
+                    request.after_sequence = max(request.after_sequence, response.update.sequence)
+                    yield response
+                return
+            except grpc.RpcError as error:
+                self._wait_to_retry(error, None)
+            finally:
+                stream.cancel()
+            self.call("GetRun", optimizer_pb2.GetRunRequest(run_id=request.run_id))
+
+    def _wait_to_retry(self, error: Any, lost_at: float | None) -> float:
+        address = self._endpoint.address
+        if error.code() not in _LOST or self._closed or not self._has_answered:
+            raise error_from(error, address) from None
+        lost_at = lost_at or time.monotonic()
+        lost_for = time.monotonic() - lost_at
+        if lost_for >= self._reconnect_seconds:
+            raise UnavailableError(
+                f"lost the server at {address} for {lost_for:.0f} s: {error.details()}"
+            ) from None
+        time.sleep(RETRY_SECONDS)
+        if lost_for < 2 <= time.monotonic() - lost_at:
+            log.warning("lost the server at %s; trying for %g s", address, self._reconnect_seconds)
+        return lost_at

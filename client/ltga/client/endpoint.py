@@ -1,0 +1,106 @@
+"""Where a server is, and how to reach it safely."""
+
+import ipaddress
+import re
+import socket
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import grpc
+
+from ltga.core.errors import SpecError
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+MAX_MESSAGE_BYTES = 2**29
+
+CHANNEL_OPTIONS: tuple[tuple[str, int], ...] = (
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # Without ping_timeout_ms, the other keepalive options take a minute to notice a frozen peer.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 2_000),
+    # Otherwise a new channel inherits the back-off of an older one to the same address.
+    ("grpc.use_local_subchannel_pool", 1),
+)
+
+
+def host_of(address: str) -> str:
+    """The host of HOST:PORT, with the brackets of an IPv6 address kept."""
+    match = re.fullmatch(r"(\[[\w:.%]+\]|[\w.-]+):(\d{1,5})", address, re.ASCII)
+    if not match or int(match[2]) > 65535:
+        raise SpecError(f"an address must be HOST:PORT, not {address!r:.80}")
+    return match[1]
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        found = socket.getaddrinfo(host_of(address).strip("[]"), None)
+    except (OSError, UnicodeError):
+        return False
+    return all(ipaddress.ip_address(entry[4][0]).is_loopback for entry in found)
+
+
+def check_token(token: str) -> None:
+    if not re.fullmatch(r"[!-~]+", token):
+        raise SpecError("a token must be printable ASCII without spaces")
+
+
+def read_credential(what: str, path: str | Path) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise SpecError(f"cannot read the {what} {str(path)!r}: {error.strerror}") from None
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    address: str = DEFAULT_ADDRESS
+    token: str | None = field(default=None, repr=False)
+    tls: bool = False  # trusting the public certificate authorities
+    tls_ca: str | Path | None = None  # TLS, trusting only the certificates in this PEM file
+    insecure: bool = False  # allows a token to leave this machine unencrypted
+
+    def __post_init__(self) -> None:
+        host_of(self.address)
+        if self.token is None:
+            return
+        check_token(self.token)
+        if not (self.encrypted or self.insecure or is_loopback(self.address)):
+            raise SpecError(
+                f"the token would travel to {self.address} unencrypted; "
+                "turn on tls or give tls_ca, or allow it with insecure"
+            )
+
+    @property
+    def encrypted(self) -> bool:
+        return self.tls or self.tls_ca is not None
+
+    @property
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        """To pass with every call."""
+        return () if self.token is None else (("authorization", f"Bearer {self.token}"),)
+
+    def channel(self) -> grpc.Channel:
+        if self.encrypted:
+            return grpc.secure_channel(self._target, self._credentials(), self._options())
+        return grpc.insecure_channel(self._target, self._options())
+
+    def aio_channel(self) -> grpc.aio.Channel:
+        if self.encrypted:
+            return grpc.aio.secure_channel(self._target, self._credentials(), self._options())
+        return grpc.aio.insecure_channel(self._target, self._options())
+
+    @property
+    def _target(self) -> str:
+        return f"dns:///{self.address}"
+
+    def _credentials(self) -> grpc.ChannelCredentials:
+        roots = None if self.tls_ca is None else read_credential("CA certificate", self.tls_ca)
+        return grpc.ssl_channel_credentials(roots)
+
+    def _options(self) -> list[tuple[str, int]]:
+        # gRPC would send even loopback traffic, and so its token, to the environment's proxy.
+        return [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", int(not is_loopback(self.address)))]

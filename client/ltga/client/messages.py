@@ -1,0 +1,208 @@
+"""Conversion between the core's dataclasses and their messages, by the names of their fields.
+
+A new field of a dataclass needs only a field of the same name in its message.
+"""
+
+import dataclasses
+import functools
+import json
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC
+from enum import StrEnum
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+from google.protobuf.message import Message
+
+from ltga.client.run import Run, RunState
+from ltga.core.errors import SpecError
+from ltga.core.parameter import Parameter, Scalar
+from ltga.core.plugin_info import PluginInfo
+from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
+from ltga.core.spec import ProblemSpec
+from ltga.core.start import Start
+from ltga.core.update import Merge, Update
+from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
+
+M = TypeVar("M", bound=Message)
+T = TypeVar("T")
+Field = Any  # a FieldDescriptor, whose class differs between protobuf's implementations
+
+MIRRORS: dict[type[Message], type[Any]] = {
+    spec_pb2.ProblemSpec: ProblemSpec,
+    spec_pb2.Settings: Settings,
+    run_pb2.Run: Run,
+    run_pb2.Update: Update,
+    run_pb2.Merge: Merge,
+    run_pb2.Result: Result,
+    optimizer_pb2.Plugin: PluginInfo,
+    optimizer_pb2.Parameter: Parameter,
+}
+ENUMS: dict[str, type[StrEnum]] = {"StopReason": StopReason, "RunState": RunState}
+
+
+def to_message(value: Any, kind: type[M]) -> M:
+    """`value` is the dataclass that `kind` mirrors, or a mapping of some of its fields."""
+    message = kind()
+    _fill(message, value)
+    return message
+
+
+def from_message(message: Message, kind: type[T]) -> T:
+    given = {}
+    for field, optional in _fields(type(message)):
+        value = getattr(message, field.name)
+        if field.has_presence and not message.HasField(field.name):
+            if not optional:
+                given[field.name] = None
+        elif not (optional and field.is_repeated and not value):
+            given[field.name] = _read(field, value)
+    return kind(**given)
+
+
+@functools.cache
+def _fields(kind: type[Message]) -> list[tuple[Field, bool]]:
+    """Each field, and whether the dataclass has a default for it."""
+    return [
+        (
+            kind.DESCRIPTOR.fields_by_name[field.name],
+            (field.default, field.default_factory) != (dataclasses.MISSING, dataclasses.MISSING),
+        )
+        for field in dataclasses.fields(MIRRORS[kind])
+    ]
+
+
+def _is_map(field: Field) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
+
+
+def _fill(message: Message, value: Any) -> None:
+    if writer := _WRITERS.get(message.DESCRIPTOR.name):
+        writer(message, value)
+        return
+    for name, entry in (value if isinstance(value, Mapping) else vars(value)).items():
+        if entry is not None:
+            _write(message, name, entry)
+
+
+def _write(message: Message, name: str, value: Any) -> None:
+    field: Field = message.DESCRIPTOR.fields_by_name[name]
+    try:
+        if field.is_repeated:
+            _write_many(field, getattr(message, name), value)
+        elif field.message_type:
+            getattr(message, name).SetInParent()
+            _fill(getattr(message, name), value)
+        elif field.enum_type:
+            setattr(message, name, _enum_numbers(field.enum_type)[value])
+        else:
+            setattr(message, name, _text(value) if field.type == field.TYPE_STRING else value)
+    except SpecError:
+        raise
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise SpecError(f"{name} cannot be {value!r:.80}: {error}") from None
+
+
+def _write_many(field: Field, container: Any, values: Any) -> None:
+    if not field.message_type:
+        container.extend(values)
+    elif not _is_map(field):
+        for value in values:
+            _fill(container.add(), value)
+    elif field.message_type.fields_by_name["value"].message_type:
+        for key, value in values.items():
+            _fill(container[key], value)
+    else:
+        container.update({key: _text(value) for key, value in values.items() if value is not None})
+
+
+def _text(value: Any) -> str:
+    """As a command line would give it. A parameter's type goes by its name."""
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value)
+    text = value.__name__ if isinstance(value, type) else str(value)
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _read(field: Field, value: Any) -> Any:
+    if field.enum_type:
+        return {number: name for name, number in _enum_numbers(field.enum_type).items()}[value]
+    if not field.is_repeated:
+        if field.full_name == "ltga.v1.Parameter.type":
+            return next(kind for kind in get_args(Scalar) if kind.__name__ == value)
+        return _read_one(value)
+    if _is_map(field):
+        return {key: _read_one(value[key]) for key in sorted(value)}
+    entries = map(_read_one, value) if field.message_type else value
+    return tuple(entries) if field.name in ("parameters", "choices") else list(entries)
+
+
+def _read_one(value: Any) -> Any:
+    if not isinstance(value, Message):
+        return value
+    if reader := _READERS.get(value.DESCRIPTOR.name):
+        return reader(value)
+    return from_message(value, MIRRORS[type(value)])
+
+
+@functools.cache
+def _enum_numbers(enum: Any) -> dict[StrEnum, int]:
+    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+    return {member: enum.values_by_name[prefix + member.name].number for member in ENUMS[enum.name]}
+
+
+def _write_scalar(message: spec_pb2.Scalar, value: Any) -> None:
+    plain = value.item() if isinstance(value, np.generic) else value
+    kinds = {bool: "boolean", int: "integer", float: "real"}
+    _write(message, kinds.get(type(plain), "text"), plain)
+
+
+def _read_scalar(message: spec_pb2.Scalar) -> Any:
+    kind = message.WhichOneof("kind")
+    if kind is None:
+        raise SpecError("a value must set one of boolean, integer, real and text")
+    return getattr(message, kind)
+
+
+def _write_start(message: spec_pb2.Start, start: Start) -> None:
+    if isinstance(start.solution, Mapping):
+        _write(message, "values", start.solution)
+    else:
+        # True and 1.0 are positions to the engine, but not to protobuf.
+        message.solution.extend(int(at) if at == int(at) else at for at in start.solution)
+    if start.fitness is not None:
+        message.fitness = start.fitness
+    message.violation = start.violation
+
+
+def _read_start(message: spec_pb2.Start) -> Start:
+    if message.solution and message.values:
+        raise SpecError("warm_start: give a solution or values, not both")
+    values = {name: _read_scalar(value) for name, value in message.values.items()}
+    fitness = message.fitness if message.HasField("fitness") else None
+    return Start(values or list(message.solution), fitness, message.violation)
+
+
+def _write_interaction(message: spec_pb2.Interaction, group: Sequence[Any]) -> None:
+    if isinstance(group, str):
+        raise TypeError("each group must be a list of variables")
+    for variable in group:
+        named = not isinstance(variable, numbers.Integral)
+        (message.names if named else message.positions).append(variable)
+
+
+_WRITERS: dict[str, Callable[[Any, Any], None]] = {
+    "Scalar": _write_scalar,
+    "Start": _write_start,
+    "Interaction": _write_interaction,
+    "Timestamp": lambda message, time: message.FromDatetime(time),
+}
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "Scalar": _read_scalar,
+    "Start": _read_start,
+    "Interaction": lambda message: [*message.positions, *message.names],
+    "Timestamp": lambda message: message.ToDatetime(UTC),
+}

@@ -1,0 +1,65 @@
+"""From what a caller passes to `Client.solve` to the spec that a server is sent."""
+
+import dataclasses
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ltga.client.messages import to_message
+from ltga.core.as_problem import as_problem, spec_of
+from ltga.core.errors import SpecError
+from ltga.core.function import UserFunction
+from ltga.core.instance_file import read_spec
+from ltga.core.problem import Problem
+from ltga.core.settings import Settings
+from ltga.core.spec import ProblemSpec
+from ltga.v1 import spec_pb2
+
+_SETTING_NAMES = {"minimize", *(setting.name for setting in dataclasses.fields(Settings))}
+
+
+@dataclass(frozen=True)
+class Submission:
+    problem: ProblemSpec
+    settings: Settings
+    function: UserFunction | None = None  # to be evaluated on this side, for the spec's pool
+
+    def message(self) -> spec_pb2.RunSpec:
+        parts = {"problem": self.problem, "settings": self.settings}
+        return to_message(parts, spec_pb2.RunSpec)
+
+
+def submission_of(problem: Any, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
+    if isinstance(problem, str):
+        return _of_plugin(problem, file, keywords)
+    if file is not None:
+        raise SpecError("a file goes only with a plugin's name")
+    if isinstance(problem, ProblemSpec):
+        return Submission(problem, Settings.from_keywords(**keywords))
+    return _of_object(problem, **keywords)
+
+
+def user_function(problem: Problem) -> UserFunction:
+    if problem.function is None:
+        raise SpecError("only a function can be evaluated on the caller's side")
+    return UserFunction(problem.function, problem.variables, problem.batch)
+
+
+def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
+    settings = {key: value for key, value in keywords.items() if key in _SETTING_NAMES}
+    parameters = {key: value for key, value in keywords.items() if key not in _SETTING_NAMES}
+    parameters |= parameters.pop("parameters", {})
+    return Submission(read_spec(name, file, parameters), Settings.from_keywords(**settings))
+
+
+def _of_object(given: Any, variables: Any = None, batch: bool = False, **rest: Any) -> Submission:
+    problem = as_problem(given, variables=variables, batch=batch)
+    settings = Settings.from_keywords(**rest)
+    if settings.maximize is None:
+        settings = dataclasses.replace(settings, maximize=problem.maximize)
+    if problem.function is None or problem.source is not None:
+        return Submission(spec_of(problem), settings)
+    remote = Problem(problem.variables, problem.maximize, pool=f"client-{uuid.uuid4().hex}")
+    return Submission(spec_of(remote), settings, user_function(problem))
