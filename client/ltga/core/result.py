@@ -40,6 +40,10 @@ class Result:
     seconds: float = 0.0
     error: str = ""  # why the run failed, or else why the latest failed evaluation did
     tree: list[Merge] | None = field(default=None, repr=False)
+    # With report_model, what was learned of a black box: groups of variables that interact, by
+    # name where they have one, and the model as `tables` JSON.
+    interactions: list[list[int | str]] = field(default_factory=list, repr=False)
+    model: str = field(default="", repr=False)
     history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
 
     def __str__(self) -> str:

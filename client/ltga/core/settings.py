@@ -32,6 +32,7 @@ class Settings:
     population: int | None = _count("The population size of ltga and gom.", 2, MAX_POPULATION)
     local_search: bool = _setting(bool, "Climb from each initial solution of ltga.", True)
     perturbation: int | None = _count("How many variables ils changes before each climb.")
+    mixing_only: bool = _setting(bool, "Run the pyramid with none of its other tactics.", False)
     seed: int | None = _count("Makes the run repeatable. Drawn at random if not given.", 0)
 
     target: float | None = _setting(float, "Stop at a feasible fitness at least this good.")
@@ -48,6 +49,7 @@ class Settings:
         float, "Fail a remote evaluation that takes more seconds than this.", minimum=0.001
     )
     report_tree: bool = _setting(bool, "Put the linkage tree in updates and the result.", False)
+    report_model: bool = _setting(bool, "Put a black box's learned terms in the result.", False)
 
     metric_parameters: Mapping[str, Scalar] = field(default_factory=dict)
     warm_start: Sequence[Start] = ()
@@ -86,4 +88,5 @@ CONTINUABLE_SETTINGS = (
     "threads",
     "evaluation_timeout",
     "report_tree",
+    "report_model",
 )
