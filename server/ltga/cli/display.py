@@ -1,0 +1,115 @@
+"""Progress for a person, on stderr: live on a terminal, and as plain lines elsewhere."""
+
+import math
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from ltga.cli.terminal import fitness_text, say
+from ltga.core.progress import Sink
+from ltga.core.progress.text import escaped
+from ltga.core.update import Update
+
+# How often a plain line is due, in the run's own seconds.
+IMPROVED_SECONDS = 1
+UNCHANGED_SECONDS = 30
+
+
+def display_for(settings: Mapping[str, Any]) -> Sink:
+    if sys.stderr.isatty():
+        live = LiveDisplay(settings)
+        if live.can_redraw:
+            return live
+        live.close()
+    return PlainLines()
+
+
+class PlainLines(Sink):
+    def __init__(self) -> None:
+        self._shown = Update(seconds=-math.inf)
+        self._notice = ""
+
+    def __call__(self, update: Update) -> None:
+        if update.notice and update.notice != self._notice:
+            say(update.notice)
+        self._notice = update.notice
+        improved = _best(update) != _best(self._shown)
+        interval = IMPROVED_SECONDS if improved else UNCHANGED_SECONDS
+        if update.evaluations and update.seconds >= self._shown.seconds + interval:
+            self._shown = update
+            say(", ".join([*_best(update), *_effort(update), *_population(update)]))
+
+
+class LiveDisplay(Sink):
+    """Drawn by its own thread from the latest update, so the run never waits for the terminal."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        self._settings = settings
+        self._latest = Update(notice="starting")
+        console = Console(stderr=True)
+        self.can_redraw = console.is_interactive
+        self._spinner = Spinner("dots" if console.encoding.startswith("utf") else "line")
+        self._live = Live(
+            console=console,
+            get_renderable=self._draw,
+            refresh_per_second=8,
+            transient=True,
+            redirect_stdout=sys.stdout.isatty(),
+        )
+        self._live.start()
+
+    def __call__(self, update: Update) -> None:
+        self._latest = update
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _draw(self) -> Any:
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        update, target = self._latest, self._settings.get("target")
+        lines: list[Any] = []
+        if update.evaluations:
+            goal = "" if target is None else f"  target {fitness_text(target)}"
+            lines.append(Text.assemble(("  ".join(_best(update)), "bold"), goal))
+            lines.append(Text("  ".join(_effort(update))))
+            lines.append(Text("  ".join(_population(update)), "dim"))
+            if (spent := self._budget_spent(update)) is not None:
+                lines.append(ProgressBar(total=1, completed=spent, width=40))
+        if update.notice:
+            lines.append(Text(escaped(update.notice), "yellow"))
+        grid = Table.grid(padding=(0, 1))
+        for number, line in enumerate(lines or [Text("searching")]):
+            grid.add_row("" if number else self._spinner, line)
+        return grid
+
+    def _budget_spent(self, update: Update) -> float | None:
+        spent = {
+            "max_evaluations": update.evaluations,
+            "max_seconds": update.seconds,
+            "max_generations": update.generation,
+        }
+        limits = {name: self._settings.get(name) for name in spent}
+        return max((spent[name] / limit for name, limit in limits.items() if limit), default=None)
+
+
+def _best(update: Update) -> list[str]:
+    violation = [f"infeasible by {update.best_violation:g}"] if update.best_violation else []
+    return [f"best {fitness_text(update.best_fitness)}", *violation]
+
+
+def _effort(update: Update) -> list[str]:
+    failed = f" ({update.failed_evaluations:,} failed)" if update.failed_evaluations else ""
+    return [f"{update.evaluations:,} evaluations{failed}", f"{update.seconds:,.1f} s"]
+
+
+def _population(update: Update) -> list[str]:
+    mean = [] if update.mean_fitness is None else [f"mean {update.mean_fitness:.6g}"]
+    diversity = [] if update.diversity is None else [f"diversity {update.diversity:.2f}"]
+    return [f"generation {update.generation:,}", *mean, *diversity]

@@ -1,0 +1,91 @@
+"""The arguments that describe a run, which `solve` and `submit` share."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+import msgspec
+
+from ltga.cli.options import pairs_option, parameter_options, together
+from ltga.core.errors import SpecError
+from ltga.core.instance_file import decode_text, read_file, read_spec
+from ltga.core.settings import SCALAR_SETTINGS
+from ltga.core.spec import ProblemSpec
+from ltga.core.start import Start, parse_starts
+
+
+@dataclass(frozen=True)
+class Job:
+    problem: ProblemSpec
+    settings: dict[str, Any]  # the keywords of `solve` that were given
+
+
+_OPTIONS = [
+    click.argument("problem"),
+    click.argument("file", required=False),
+    pairs_option("-p", "--parameter", "parameters", help="A parameter of the problem."),
+    parameter_options(SCALAR_SETTINGS),
+    pairs_option("--metric-parameter", "metric_parameters", help="A parameter of the metric."),
+    click.option(
+        "--interactions", metavar="FILE", help="JSON: groups of variables known to interact."
+    ),
+    click.option(
+        "--warm-start",
+        metavar="FILE",
+        multiple=True,
+        help="Begin from JSON: an earlier run's --json answer, a solution, or a list of them.",
+    ),
+    click.option(
+        "--warm-start-run",
+        metavar="RUN",
+        multiple=True,
+        help="Begin from the best solution of an ended run on the server.",
+    ),
+]
+
+
+def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes `job`."""
+
+    @functools.wraps(command)
+    def with_job(problem: str, file: str | None, parameters: Any, **given: Any) -> Any:
+        settings = take_given(given, [setting.name for setting in SCALAR_SETTINGS])
+        settings["metric_parameters"] = dict(given.pop("metric_parameters"))
+        if (path := given.pop("interactions")) is not None:
+            settings["interactions"] = _read_json(path, _interactions)
+        starts = [start for path in given.pop("warm_start") for start in _read_json(path, _starts)]
+        settings["warm_start"] = [*starts, *given.pop("warm_start_run")]
+        return command(job=Job(read_spec(problem, file, dict(parameters)), settings), **given)
+
+    decorated: Callable[..., Any] = together(_OPTIONS)(with_job)
+    return decorated
+
+
+def take_given(options: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """Removes the named options, and returns those that the user set."""
+    return {name: value for name in names if (value := options.pop(name)) is not None}
+
+
+def _read_json(path: str, interpret: Callable[[Any], Any]) -> Any:
+    data = read_file(path)
+    try:
+        return interpret(msgspec.json.decode(decode_text(data)))
+    except (msgspec.DecodeError, SpecError, RecursionError) as error:
+        raise SpecError(f"{path}: {error}") from None
+
+
+def _interactions(given: Any) -> list[list[int | str]]:
+    return msgspec.convert(given, list[list[int | str]])
+
+
+def _starts(given: Any) -> tuple[Start, ...]:
+    match given:
+        case {"stop_reason": _, "best_solution": []}:
+            raise SpecError("the earlier run has no solution")
+        case {"stop_reason": _, "best_solution": solution}:
+            given = [given.get("best_values") or solution]
+        case [int(), *_]:
+            given = [given]
+    return parse_starts(given)

@@ -1,0 +1,53 @@
+"""Printing a run's result, and the exit status that goes with it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ltga.cli.status import Status
+from ltga.cli.terminal import say, show
+from ltga.core.errors import RunError
+from ltga.core.progress.text import json_line
+from ltga.core.result import Result, StopReason
+
+
+def even_if_failed(finish: Callable[[], Result]) -> Result:
+    """A failed run's best so far is worth printing too."""
+    try:
+        return finish()
+    except RunError as error:
+        if error.result is None:
+            raise
+        return error.result
+
+
+def print_result(result: Result, as_json: bool, *, stdout_taken: bool = False) -> None:
+    if as_json:
+        show(json_line(result))
+        return
+    write = say if stdout_taken else show
+    if result.best_values:
+        for name, value in result.best_values.items():
+            write(f"{name} = {str(value).lower() if isinstance(value, bool) else value}")
+    elif result.best_solution:
+        write(" ".join(map(str, result.best_solution)))
+    write(str(result))  # last, where a long solution leaves it on the screen
+
+
+def conclude(
+    result: Result, as_json: bool, model_file: str | None, *, stdout_taken: bool = False
+) -> Status:
+    print_result(result, as_json, stdout_taken=stdout_taken)
+    if model_file is not None and result.model:
+        Path(model_file).write_text(result.model, encoding="utf-8")
+    elif model_file is not None:
+        say(f"warning: the run reports no learned model, so {model_file} is not written")
+    if result.stop_reason is StopReason.FAILED:
+        say(f"error: {result.error}")
+        return Status.FAILED
+    if result.best_fitness is None:
+        say("error: the run ended with no solution" + (result.error and f": {result.error}"))
+        return Status.FAILED
+    if result.failed_evaluations:
+        cause = result.error and f"; the latest: {result.error}"
+        say(f"warning: failed evaluations: {result.failed_evaluations:,}{cause}")
+    return Status.DONE if result.feasible else Status.INFEASIBLE

@@ -1,0 +1,133 @@
+from __future__ import annotations
+
+import contextlib
+import signal
+import uuid
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from ltga.cli.connection import optional_endpoint_options
+from ltga.cli.job import Job, job_options
+from ltga.cli.outcome import even_if_failed
+from ltga.cli.reporting import Reporting, reporting_options
+from ltga.cli.status import Status
+from ltga.core.errors import SpecError
+from ltga.core.limits import MAX_PARALLELISM
+from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
+
+if TYPE_CHECKING:
+    from ltga.client import Endpoint
+
+# Lanes wait for each other, so it takes several to keep one worker busy.
+LANES_PER_WORKER = 3
+
+
+class _WithCommand(click.Command):
+    """Passes what follows `--` as `command`; click alone would take its first word for FILE."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["command"] = args[split + 1 :]
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
+
+
+@click.command(cls=_WithCommand)
+@job_options
+@click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_PARALLELISM // LANES_PER_WORKER),
+    metavar="N",
+    help="How many copies of COMMAND run. Default: 1.",
+)
+@click.option("--checkpoint", metavar="FILE", help="Save the run here, and resume it from here.")
+@reporting_options
+@optional_endpoint_options
+def solve(
+    job: Job,
+    command: list[str],
+    workers: int | None,
+    checkpoint: str | None,
+    reporting: Reporting,
+    endpoint: Endpoint | None,
+) -> Status:
+    """Optimize a problem, and print the best solution.
+
+    `ltga plugins` lists the problems. The problem `remote` takes its fitness from COMMAND, which
+    reads one JSON candidate a line and answers one line each. Ctrl-C gives the best so far.
+    """
+    if command:
+        workers = workers or 1
+        job.settings.setdefault("parallelism", 1 if workers == 1 else LANES_PER_WORKER * workers)
+    elif workers is not None:
+        raise SpecError("--workers goes only with -- COMMAND")
+    if reporting.model_file is not None:
+        job.settings["report_model"] = True
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    if endpoint is None:
+        result = _solve_here(job, command, workers or 1, checkpoint, reporting)
+    elif checkpoint is None:
+        result = _solve_on_server(job, command, workers or 1, endpoint, reporting)
+    else:
+        raise SpecError("--checkpoint does not go with --server, which keeps its own")
+    status = reporting.conclude(result)
+    return Status.INTERRUPTED if result.stop_reason is StopReason.CANCELLED else status
+
+
+def _solve_here(
+    job: Job, command: list[str], workers: int, checkpoint: str | None, reporting: Reporting
+) -> Result:
+    from ltga import engine
+
+    if any(isinstance(start, str) for start in job.settings["warm_start"]):
+        raise SpecError("--warm-start-run goes only with --server")
+    settings = Settings.from_keywords(**job.settings)
+    problem = engine.build_problem(job.problem)
+    if command and problem.pool is None:
+        raise SpecError(f"-- COMMAND goes with the problem remote, not {job.problem.plugin}")
+    if not command and problem.pool is not None:
+        raise SpecError(f"{job.problem.plugin} needs -- COMMAND, or --server and evaluators there")
+
+    with contextlib.ExitStack() as stack:
+        evaluator = None
+        if command:
+            from ltga.client.evaluation import command_evaluator
+
+            timeout = settings.evaluation_timeout
+            programs = command_evaluator(command, problem.variables, workers, timeout)
+            evaluator = stack.enter_context(programs)
+        on_update = stack.enter_context(reporting.progress(job.settings))
+        return even_if_failed(
+            lambda: engine.run(
+                problem, settings, evaluator=evaluator, on_update=on_update, checkpoint=checkpoint
+            )
+        )
+
+
+def _solve_on_server(
+    job: Job, command: list[str], workers: int, endpoint: Endpoint, reporting: Reporting
+) -> Result:
+    from ltga.client import Client
+
+    problem = job.problem
+    with contextlib.ExitStack() as stack:
+        if command:
+            from ltga.client.evaluation import serving_command
+
+            if problem.plugin != "remote":
+                raise SpecError(f"-- COMMAND goes with the problem remote, not {problem.plugin}")
+            # A pool of its own, or it would trade candidates with others' runs and programs.
+            parameters = {"pool": f"solve-{uuid.uuid4().hex}", **problem.parameters}
+            problem = replace(problem, parameters=parameters)
+            pool = str(parameters["pool"])
+            stack.enter_context(serving_command(endpoint, pool, command, workers))
+        client = stack.enter_context(Client(endpoint))
+        on_update = stack.enter_context(reporting.progress(job.settings))
+        return even_if_failed(lambda: client.solve(problem, on_update=on_update, **job.settings))

@@ -1,0 +1,13 @@
+"""What the command's exit status says."""
+
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    DONE = 0  # even short of the target
+    FAILED = 1
+    BAD_INPUT = 2
+    INFEASIBLE = 3
+    # As a shell reports SIGINT and SIGPIPE.
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
