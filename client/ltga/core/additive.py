@@ -1,8 +1,9 @@
 """A user's own additive problem, written in Python."""
 
 import itertools
+import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +13,14 @@ from numpy.typing import ArrayLike
 from ltga.core.as_problem import as_variables
 from ltga.core.errors import SpecError
 from ltga.core.function import describe, read_fitness
+from ltga.core.limits import check_limit
 from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
 from ltga.core.variables import Variables
 
 Table = ArrayLike | Callable[..., Any]
+
+MAX_CALLS = 2**20  # of one term's function, to fill its table
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,16 @@ class Term:
 
 
 def additive(
-    variables: Any, terms: Iterable[Term | tuple[Any, ...]], *, maximize: bool = True
+    variables: Any,
+    terms: Iterable[Term | tuple[Any, ...]] | Mapping[Any, Table],
+    *,
+    maximize: bool = True,
 ) -> Problem:
     """The sum of `terms`. A function is called now, once for each entry of its table."""
     parsed = as_variables(variables)
     alphabets = list(parsed.named.values()) if parsed.named else None
     listed = TermList(parsed)
-    for number, term in enumerate(terms):
+    for number, term in enumerate(terms.items() if isinstance(terms, Mapping) else terms):
         try:
             _add(listed, term if isinstance(term, Term) else Term(*term), parsed, alphabets)
         except SpecError as error:
@@ -79,7 +86,8 @@ def _tables(
     violations = None if term.violations is None else _entries(term.violations, axes)
     if not callable(term.table):
         return None if term.table is None else _entries(term.table, axes), violations
-    values, returned = zip(*_answers(term.table, axes, read_fitness), strict=True)
+    values, excesses = zip(*_answers(term.table, axes, read_fitness), strict=True)
+    returned = _as_violations(excesses)
     if any(returned) and violations is not None:
         raise SpecError("its function returns a violation, so it cannot have violations too")
     return values, returned if any(returned) else violations
@@ -87,8 +95,7 @@ def _tables(
 
 def _entries(table: Table, axes: list[Sequence[Any]]) -> list[float]:
     if callable(table):
-        # As for a whole function, a constraint g(x) <= 0 is met with room to spare.
-        return [max(answer, 0.0) for answer in _answers(table, axes, float)]
+        return _as_violations(_answers(table, axes, float))
     entries = np.asarray(table, np.float64)
     shape = tuple(map(len, axes))
     if entries.ndim > 1 and entries.shape != shape:
@@ -96,9 +103,15 @@ def _entries(table: Table, axes: list[Sequence[Any]]) -> list[float]:
     return entries.ravel().tolist()
 
 
+def _as_violations(excesses: Iterable[float]) -> list[float]:
+    """A function may return g(x) of a constraint g(x) <= 0: below 0, it is simply met."""
+    return [max(excess, 0.0) for excess in excesses]
+
+
 def _answers(
     function: Callable[..., Any], axes: list[Sequence[Any]], read: Callable[[Any], Any]
 ) -> Iterator[Any]:
+    check_limit("combinations of its function's arguments", math.prod(map(len, axes)), MAX_CALLS)
     for arguments in itertools.product(*axes):
         try:
             yield read(function(*arguments))

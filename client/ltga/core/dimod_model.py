@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ltga.core.errors import SpecError
+from ltga.core.parameter import Scalar
 from ltga.core.problem import Problem
 from ltga.core.term_arrays import join_terms, uniform_terms
 from ltga.core.variables import Variables
@@ -17,18 +18,18 @@ def is_dimod_model(given: object) -> bool:
 
 def dimod_problem(model: Any) -> Problem:
     """Minimises the energy of a BinaryQuadraticModel. Variables are named by their labels."""
-    if not hasattr(model, "to_numpy_vectors") or not hasattr(model, "vartype"):
+    if not any(kind.__name__ == "BinaryQuadraticModel" for kind in type(model).__mro__):
         raise SpecError(f"a dimod model must be a BinaryQuadraticModel, not {type(model).__name__}")
     labels = _in_order(model.variables)
     low, high = sorted(model.vartype.value)
     linear, (rows, columns, quadratic), offset = model.to_numpy_vectors(labels)
-    singles, pairs = np.arange(len(labels))[:, None], np.column_stack([rows, columns])
+    biased, pairs = np.flatnonzero(linear), np.column_stack([rows, columns])
     parts = [
-        uniform_terms(singles, 1, np.outer(linear, [low, high])),
+        uniform_terms(biased[:, None], 1, np.outer(linear[biased], [low, high])),
         uniform_terms(pairs, 1, np.outer(quadratic, [low * low, low * high, high * high])),
         uniform_terms(np.empty((1, 0)), 1, np.array([[offset]])),
     ]
-    named = dict.fromkeys(_names(labels), (low, high))
+    named: dict[str, tuple[Scalar, ...]] = dict.fromkeys(_names(labels), (low, high))
     return Problem(Variables(Variables.parse(len(labels)).sizes, named), False, join_terms(parts))
 
 

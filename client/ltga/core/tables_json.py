@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 import msgspec
 
@@ -11,6 +10,7 @@ from ltga.core.instance_file import printable
 from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
 from ltga.core.terms import Terms
+from ltga.core.variables import Variables
 from ltga.core.variables_file import variables_from_text
 
 
@@ -25,17 +25,23 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     variables: msgspec.Raw
     # Decoded one by one: as Python objects, all terms together take ten times their file's size.
     terms: list[msgspec.Raw]
-    sense: Literal["maximize", "minimize"] = "maximize"
+    sense: str = "maximize"
+    comment: str = ""
 
 
 def read_tables(text: str) -> Problem:
     file = _decode(text)
+    if file.sense not in ("maximize", "minimize"):
+        raise SpecError(f'sense must be "maximize" or "minimize", not {file.sense!r:.80}')
     variables = variables_from_text(bytes(file.variables).decode())
     listed = TermList(variables)
     decode_term = msgspec.json.Decoder(_Term).decode
     for number, raw in enumerate(file.terms):
         try:
             term = decode_term(raw)
+            # Many tools reorder an object's keys, which would change what a position means.
+            if variables.named and int in map(type, term.variables):
+                raise SpecError("variables that have names must be given by name")
             listed.add(listed.layout(term.variables, term.weights), term.table, term.violations)
         except SpecError as error:
             raise type(error)(f"terms[{number}]: {error}") from None
@@ -48,7 +54,7 @@ def write_tables(problem: Problem) -> bytes:
     if problem.terms is None:
         raise SpecError("only a problem with terms can be written as tables")
     encode = msgspec.json.encode
-    terms = _each_term(problem.terms, problem.variables.sizes.tolist())
+    terms = _each_term(problem.terms, problem.variables)
     return b'{"sense":"%b","variables":%b,"terms":[\n%b\n]}\n' % (
         b"maximize" if problem.maximize else b"minimize",
         encode(problem.variables.plain()),
@@ -69,8 +75,9 @@ def _decode(text: str) -> _File:
         raise SpecError(f"line {line}: {error}") from None
 
 
-def _each_term(terms: Terms, sizes: list[int]) -> Iterator[_Term]:
-    starts = terms.starts.tolist()
+def _each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:
+    starts, sizes = terms.starts.tolist(), variables.sizes.tolist()
+    names = list(variables.named or ())
     for start, end, base in zip(starts, starts[1:], terms.bases.tolist(), strict=False):
         members, strides = terms.members[start:end].tolist(), terms.strides[start:end].tolist()
         first, last, full = base, base, True
@@ -80,4 +87,5 @@ def _each_term(terms: Terms, sizes: list[int]) -> Iterator[_Term]:
             first, last = first + min(span, 0), last + max(span, 0)
         table, violations = terms.values[first : last + 1], terms.violations[first : last + 1]
         constraint = violations.tolist() if len(violations) and violations.any() else None
-        yield _Term(members, table.tolist(), constraint, None if full else strides)
+        listed = [names[member] for member in members] if names else members
+        yield _Term(listed, table.tolist(), constraint, None if full else strides)

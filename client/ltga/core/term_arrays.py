@@ -46,9 +46,9 @@ def pack_terms(
     terms = Terms(
         np.ascontiguousarray(starts, np.int64),
         np.ascontiguousarray(members, np.int32),
-        np.require(strides, np.int32, "CW"),
+        np.require(strides, np.int32, ["C", "W"]),
         (table_starts[:-1] + origins).astype(np.int32),
-        np.require(values, np.float64, "CW"),
+        np.require(values, np.float64, ["C", "W"]),
         np.ascontiguousarray(violations, np.float64),
     )
     _check_sum("weights", terms.values, table_starts)
@@ -72,7 +72,10 @@ def join_terms(parts: Sequence[Terms]) -> Terms:
 def _check_sum(what: str, entries: NDArray[np.float64], table_starts: NDArray[Any]) -> None:
     if not len(entries):
         return
-    largest = np.maximum.reduceat(np.abs(entries), table_starts[:-1])
+    firsts = table_starts[:-1]
+    largest = np.maximum(
+        np.maximum.reduceat(entries, firsts), -np.minimum.reduceat(entries, firsts)
+    )
     for term in np.flatnonzero(~np.isfinite(largest))[:1]:
         raise SpecError(f"terms[{term}]: {what} must be finite numbers")
     with np.errstate(over="ignore"):

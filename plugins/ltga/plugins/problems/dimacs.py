@@ -1,6 +1,7 @@
 """DIMACS CNF, WCNF with a `p wcnf` header, and the WCNF of 2022, which has no header."""
 
 import math
+import re
 from array import array
 from itertools import chain
 from typing import NamedTuple
@@ -31,26 +32,41 @@ def read_dimacs(file: Instance) -> tuple[Variables, Clauses]:
     rows = file.rows(comments="c")
     line, header = first_row(rows, "a header or a clause")
     if header[0] != "p":
-        return _read_headless(chain([(line, header)], rows), file.name)
+        return _read_headless(chain([(line, header)], rows), file)
     if (*header[1:2], len(header)) not in {("cnf", 4), ("wcnf", 4), ("wcnf", 5)}:
         raise unexpected(line, _HEADER, header)
-    count, declared, *top = read_counts(line, header, _HEADER, skip=2)
+    count, declared = read_counts(line, header[:4], _HEADER, skip=2)
+    top = _number(header[4]) if header[4:] else HARD
+    if not top > 0:
+        raise unexpected(line, _HEADER, header)
     variables = declared_bits(line, count)
-    clauses = _read_clauses(rows, weighted=header[1] == "wcnf", top=top[0] if top else HARD)
+    clauses = _read_clauses(rows, weighted=header[1] == "wcnf", top=top)
     check_count("clauses", declared, clauses.lines, line)
     _check_literals(clauses, count, "the header declares")
     return variables, clauses
 
 
-def _read_headless(rows: Rows, name: str) -> tuple[Variables, Clauses]:
-    clauses = _read_clauses(rows, weighted=True, top=HARD)
+def _read_headless(rows: Rows, file: Instance) -> tuple[Variables, Clauses]:
+    clauses = _read_clauses(_whole_clauses(rows), weighted=True, top=HARD)
     if not len(clauses.literals):
         raise SpecError("the file has no header and no literals")
     # A CNF file that lost its header could pass, with its first literals taken for weights.
-    if name.lower().endswith(".cnf") and HARD not in clauses.weights:
+    if file.name.lower().endswith(".cnf") and HARD not in clauses.weights:
         raise SpecError(f"line {clauses.lines[0]}: expected {_HEADER} before the first clause")
     _check_literals(clauses, MAX_VARIABLES, "the limit is")
+    # The MaxSAT Evaluations' files count their clauses in a comment: the one sign of truncation.
+    counted = re.search(rb'^c +"ncls": *(\d{1,18}),', file.data[:4096], re.MULTILINE)
+    if counted and len(clauses.lines) < int(counted[1]):
+        check_count("clauses", int(counted[1]), clauses.lines, 1)
     return Variables.parse(int(np.abs(clauses.literals).max())), clauses
+
+
+def _whole_clauses(rows: Rows) -> Rows:
+    """With no count to check, a lost 0 would turn the next line's weight into a literal."""
+    for line, words in rows:
+        if words[-1] != "0":
+            raise unexpected(line, "a header, or a weight or h, literals and a closing 0", words)
+        yield line, words
 
 
 def _read_clauses(rows: Rows, *, weighted: bool, top: float) -> Clauses:
@@ -81,14 +97,18 @@ def _read_clauses(rows: Rows, *, weighted: bool, top: float) -> Clauses:
     return Clauses(np.asarray(literals), np.asarray(starts), np.asarray(weights), np.asarray(lines))
 
 
+def _number(word: str) -> float:
+    try:
+        # As an integer, since a double cannot tell a 64-bit top from the weights just below it.
+        return int(word) if word.isdecimal() else float(word)
+    except ValueError:
+        return math.nan
+
+
 def _weight(line: int, word: str, top: float) -> float:
     if word == "h":
         return HARD
-    try:
-        # As an integer, since a double cannot tell a 64-bit top from the weights just below it.
-        weight = int(word) if word.isdecimal() else float(word)
-    except ValueError:
-        weight = math.nan
+    weight = _number(word)
     if not 0 <= weight < math.inf:
         raise unexpected(line, "a clause's weight or h (plain CNF needs 'p cnf' first)", [word])
     if weight >= top:

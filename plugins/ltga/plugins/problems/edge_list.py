@@ -19,7 +19,7 @@ _HEADER = "the header 'VERTICES EDGES'"
 
 
 class Edges(NamedTuple):
-    ends: NDArray[np.int64]  # two a row, counted from 0
+    ends: NDArray[np.int32]  # two a row, counted from 0
     weights: NDArray[np.float64]
     lines: NDArray[np.int64]
 
@@ -51,24 +51,26 @@ def first_row(rows: Rows, expected: str) -> tuple[int, list[str]]:
 
 
 def read_edges(rows: Rows, numbers: range, *, weighted: bool = True) -> Edges:
-    ends, weights, lines = array("q"), array("d"), array("q")
+    width = 3 if weighted else 2
+    expected = "two variables and a weight" if weighted else "no weight, as the first edge has none"
+    cells, lines = array("d"), array("q")
     for line, words in rows:
+        if len(words) != width:
+            raise unexpected(line, expected, words)
         try:
-            first, second, weight = words if weighted else (*words, "1")
-            ends.append(int(first))
-            ends.append(int(second))
-            weights.append(float(weight))
-        except (ValueError, OverflowError):
-            expected = "two integers and a weight" if weighted else "two integers, as above"
-            raise unexpected(line, expected, words) from None
+            # The ends too are read as reals, which is how numpy.savetxt writes them.
+            cells.extend(map(float, words))
+        except ValueError:
+            raise unexpected(line, "numbers", words) from None
         lines.append(line)
-    pairs = np.asarray(ends)
-    for end in np.flatnonzero((pairs < numbers[0]) | (pairs > numbers[-1]))[:1]:
+    table = np.asarray(cells).reshape(-1, width)
+    ends, weights = table[:, :2], table[:, 2].copy() if weighted else np.ones(len(table))
+    valid = (ends >= numbers[0]) & (ends <= numbers[-1]) & (ends == np.floor(ends))
+    for end in np.flatnonzero(~valid)[:1]:
         raise SpecError(
             f"line {lines[end // 2]}: variables are numbered {numbers[0]} to {numbers[-1]}, "
-            f"not {pairs[end]}"
+            f"not {ends.flat[end]:.15g}"
         )
     for edge in np.flatnonzero(~np.isfinite(weights))[:1]:
         raise SpecError(f"line {lines[edge]}: a weight must be finite, not {weights[edge]}")
-    pairs -= numbers[0]
-    return Edges(pairs.reshape(-1, 2), np.asarray(weights), np.asarray(lines))
+    return Edges(ends.astype(np.int32) - numbers[0], weights, np.asarray(lines))

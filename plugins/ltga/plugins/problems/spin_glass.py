@@ -39,13 +39,13 @@ def _torus(n: int, instance: int) -> Problem:
     side = math.isqrt(n)
     if side * side != n:
         raise SpecError(f"n must be a square, such as {side**2} or {(side + 1) ** 2}, not {n}")
-    grid = np.arange(n).reshape(side, side)
+    grid = np.arange(n, dtype=np.int32).reshape(side, side)
     ends = np.stack([grid, np.roll(grid, -1, 1), grid, np.roll(grid, -1, 0)], -1).reshape(-1, 2)
     strengths = 2.0 * generator(instance).randint(2, size=len(ends)) - 1
     return Problem(Variables.parse(n), False, _couplings(ends, strengths))
 
 
-def _couplings(ends: NDArray[np.int64], strengths: NDArray[np.float64]) -> Terms:
+def _couplings(ends: NDArray[np.int32], strengths: NDArray[np.float64]) -> Terms:
     return uniform_terms(ends, 1, np.outer(strengths, [-1, 1, -1]))
 
 

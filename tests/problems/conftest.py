@@ -1,0 +1,42 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from ltga.core.spec import ProblemSpec
+from ltga.engine.loading import build_problem
+
+
+def _score(problem, solution):
+    terms, x = problem.terms, np.asarray(solution, np.int64)
+    sums = np.concatenate([[0], np.cumsum(terms.strides * x[terms.members])])
+    picked = terms.bases + np.diff(sums[terms.starts])
+    assert (picked >= 0).all()
+    violation = terms.violations[picked].sum() if len(terms.violations) else 0
+    return terms.values[picked].sum(), violation
+
+
+@pytest.fixture(scope="session")
+def score():
+    """A solution's fitness and violation, by the definition of `Terms` and without the engine."""
+    return _score
+
+
+@pytest.fixture(scope="session")
+def landscape():
+    """Every solution's fitness and violation."""
+
+    def of(problem):
+        solutions = itertools.product(*map(range, problem.variables.sizes))
+        return {solution: _score(problem, solution) for solution in solutions}
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def read():
+    def of(plugin, content, name="input", **parameters):
+        data = content.encode() if isinstance(content, str) else content
+        return build_problem(ProblemSpec(plugin, parameters, data, name))
+
+    return of
