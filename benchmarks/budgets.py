@@ -3,6 +3,8 @@
 The problems are the 25 PBO problems of `ioh` at 100 bits, shuffled and XOR-shifted, and the two
 examples. Optimizers are ranked on each by their median over seeds. EA is the (1+1) EA, nevergrad
 its DiscreteLenglerOnePlusOne, and optuna its NSGA-II.
+
+The whole takes hours: nevergrad, optuna and feature-selection cost milliseconds an evaluation.
 """
 
 import statistics
@@ -76,11 +78,12 @@ def print_costs(budget: int, names: Sequence[str], outcomes: Outcomes) -> None:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--budget", "budgets", multiple=True, default=[300, 2000, 20_000])
 @click.option("--row", "tasks", multiple=True, type=click.Choice(list(TASKS)), help="Default: all.")
+@click.option("--skip", multiple=True, type=click.Choice(list(TASKS)), metavar="ROW")
 @click.option("--peer", "peers", multiple=True, type=click.Choice(PEERS), default=PEERS)
 @click.option("--seeds", default=11)
 @click.option("--first-seed", default=1000)
 @click.option("--keep", metavar="FOLDER", help="Keep the peers' outcomes here, and reuse them.")
-def main(budgets, tasks, peers, seeds, first_seed, keep) -> None:
+def main(budgets, tasks, skip, peers, seeds, first_seed, keep) -> None:
     spend_as_peer = joblib.Memory(keep, verbose=0).cache(spend)
     print(f"Medians of {seeds} seeds from {first_seed}.")
     spend("ltga", "LABS", max(budgets), 0)  # so that no measured run loads or compiles
@@ -95,6 +98,7 @@ def main(budgets, tasks, peers, seeds, first_seed, keep) -> None:
                 for name in names
             }
             for task in tasks or TASKS
+            if task not in skip
         }
         print_values(budget, names, outcomes)
         print_costs(budget, names, outcomes)

@@ -19,7 +19,6 @@ COMMANDS = ["--help", TINY, f"{TINY} --black-box", f"{TINY} --algorithm ltga --p
 
 def seconds_of(command: str, cache: str) -> float:
     environment = os.environ | {"XDG_CACHE_HOME": cache, "NUMBA_CACHE_DIR": cache}
-    environment.pop("LTGA_SERVER", None)
     began = time.perf_counter()
     subprocess.run([LTGA, *command.split()], env=environment, check=True, capture_output=True)
     return time.perf_counter() - began

@@ -1,13 +1,21 @@
 """The functions of the small-budget comparison, all maximized."""
 
+import runpy
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import ioh
 import numpy as np
 
+from ltga.core.as_problem import as_variables
+from ltga.core.variables import Variables
+
 PBO_BITS = 100
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BROKEN_RULE = 1e6  # more than any throughput
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,32 @@ def _pbo(number: int) -> Callable[[int], Task]:
     return disguised
 
 
+@cache
+def _feature_selection() -> Task:
+    example = runpy.run_path(str(EXAMPLES / "feature_selection.py"))
+    return _named_task(as_variables(example["VARIABLES"]), example["score"])
+
+
+@cache
+def _configuration() -> Task:
+    """Its constraints are a penalty, since that is all that the peers take."""
+    example = runpy.run_path(str(EXAMPLES / "configuration/score.py"))
+
+    def score(options: dict) -> float:
+        return example["throughput"](options) - BROKEN_RULE * example["broken_rules"](options)
+
+    return _named_task(as_variables(EXAMPLES / "configuration/options.toml"), score)
+
+
+def _named_task(variables: Variables, score: Callable[[dict], float]) -> Task:
+    # Only to shorten the benchmark: a repeated candidate still counts as an evaluation.
+    remembered = cache(lambda positions: score(variables.values_of(positions)))
+    return Task(variables.sizes.tolist(), lambda x: remembered(x.astype(np.uint8).tobytes()))
+
+
 # Each makes its task from a seed.
 TASKS: dict[str, Callable[[int], Task]] = {
-    name: _pbo(number) for number, name in ioh.ProblemClass.PBO.problems.items()
+    **{name: _pbo(number) for number, name in ioh.ProblemClass.PBO.problems.items()},
+    "configuration": lambda seed: _configuration(),
+    "feature-selection": lambda seed: _feature_selection(),
 }

@@ -32,9 +32,9 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
-            return None
+            ctx.fail(f"the command must be one of {', '.join(COMMANDS)}, not {cmd_name!r:.80}")
         name = COMMANDS[cmd_name]
         command: click.Command = getattr(importlib.import_module(f"ltga.cli.{name}"), name)
         return command

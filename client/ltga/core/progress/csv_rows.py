@@ -1,7 +1,7 @@
 """Updates as the rows of a spreadsheet."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from ltga.core.parameter import Scalar
 from ltga.core.progress.sink import MEASURES, TextSink
@@ -15,33 +15,23 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 class Csv(TextSink):
     """Rows begin with the first solution, whose named variables get a column each."""
 
-    _best_values: Mapping[str, Scalar] | None = None  # None until the header is written
+    _best_values: dict[str, Scalar] | None = None  # None until the header is written
 
     def __call__(self, update: Update) -> None:
+        if update.best_fitness is None:
+            self.write("")  # an earlier run's rows must not pass for this one's
+            return
+        named = update.best_values or {}
         if self._best_values is None:
-            if update.best_fitness is None:
-                return
-            self._write_header(update.best_values or {})
-        assert self._best_values is not None
-        best = self._best_values = {**self._best_values, **(update.best_values or {})}
-        self._write([*(getattr(update, column) for column in _COLUMNS), *best.values()])
+            self._best_values = {}
+            self._write_row([*_COLUMNS, *(f"best_values.{name}" for name in named)])
+        self._best_values |= named
+        measures = [getattr(update, column) for column in _COLUMNS]
+        self._write_row([*measures, *self._best_values.values()])
 
-    def close(self) -> None:
-        try:
-            if self._best_values is None:
-                self._write_header({})
-        finally:
-            super().close()
-
-    def _write_header(self, values: Mapping[str, Scalar]) -> None:
-        self._best_values = values
-        self._write([*_COLUMNS, *(f"best_values.{name}" for name in values)])
-
-    def _write(self, cells: Iterable[Scalar | None]) -> None:
-        # Quoted text stays in one cell even where a spreadsheet splits at semicolons.
-        writer = csv.writer(self.stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    def _write_row(self, cells: Iterable[Scalar | None]) -> None:
+        writer = csv.writer(self, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
-        self.stream.flush()
 
 
 def _as_text(cell: str) -> str:

@@ -9,5 +9,4 @@ class JsonLines(TextSink):
     """One object a line, with every field of the update."""
 
     def __call__(self, update: Update) -> None:
-        self.stream.write(json_line(update) + "\n")
-        self.stream.flush()
+        self.write(json_line(update) + "\n")

@@ -39,14 +39,25 @@ class Sink(ABC):
 
 
 class TextSink(Sink):
-    """Writes to a file, which it replaces, or to a stream, which it leaves open."""
+    """Writes to a file, or to a stream, which it leaves open.
+
+    A file's old content goes at the first write, so a run that is refused destroys nothing.
+    """
 
     def __init__(self, target: str | os.PathLike[str] | TextIO) -> None:
-        self._owned = isinstance(target, str | os.PathLike)
+        self._owned = self._stale = False
         if isinstance(target, str | os.PathLike):
-            target = Path(target).open("w", encoding="utf-8", newline="")  # noqa: SIM115
-        self.stream: TextIO = target
+            self._owned, self._stale = True, Path(target).is_file()
+            target = Path(target).open("a", encoding="utf-8", newline="")  # noqa: SIM115
+        self._stream = target
+
+    def write(self, text: str) -> None:
+        if self._stale:
+            self._stream.truncate(0)
+            self._stale = False
+        self._stream.write(text)
+        self._stream.flush()
 
     def close(self) -> None:
         if self._owned:
-            self.stream.close()
+            self._stream.close()
