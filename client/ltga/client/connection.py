@@ -28,7 +28,7 @@ class Connection:
         self._endpoint = endpoint
         self._reconnect_seconds = reconnect_seconds
         self._channel = endpoint.channel()
-        self._stub = optimizer_pb2_grpc.OptimizerServiceStub(self._channel)  # type: ignore[no-untyped-call]
+        self._stub = optimizer_pb2_grpc.OptimizerServiceStub(self._channel)
         self._has_answered = False
         self._closed = False
 

@@ -51,8 +51,8 @@ def to_message(value: Any, kind: type[M]) -> M:
 
 
 def from_message(message: Message, kind: type[T]) -> T:
-    given = {}
-    for field, optional in _fields(type(message)):
+    given: dict[str, Any] = {}
+    for field, optional in _fields(message.DESCRIPTOR):
         value = getattr(message, field.name)
         if field.has_presence and not message.HasField(field.name):
             if not optional:
@@ -63,14 +63,15 @@ def from_message(message: Message, kind: type[T]) -> T:
 
 
 @functools.cache
-def _fields(kind: type[Message]) -> list[tuple[Field, bool]]:
+def _fields(descriptor: Any) -> list[tuple[Field, bool]]:
     """Each field, and whether the dataclass has a default for it."""
+    kind = next(kind for message, kind in MIRRORS.items() if message.DESCRIPTOR is descriptor)
     return [
         (
-            kind.DESCRIPTOR.fields_by_name[field.name],
+            descriptor.fields_by_name[field.name],
             (field.default, field.default_factory) != (dataclasses.MISSING, dataclasses.MISSING),
         )
-        for field in dataclasses.fields(MIRRORS[kind])
+        for field in dataclasses.fields(kind)
     ]
 
 

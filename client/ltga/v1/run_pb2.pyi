@@ -68,7 +68,14 @@ class Run(_message.Message):
     def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., problem: _Optional[_Union[_spec_pb2.ProblemSpec, _Mapping]] = ..., settings: _Optional[_Union[_spec_pb2.Settings, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Update, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice")
+    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values")
+    class BestValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _spec_pb2.Scalar
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_spec_pb2.Scalar, _Mapping]] = ...) -> None: ...
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GENERATION_FIELD_NUMBER: _ClassVar[int]
     EVALUATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +90,7 @@ class Update(_message.Message):
     BEST_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
+    BEST_VALUES_FIELD_NUMBER: _ClassVar[int]
     sequence: int
     generation: int
     evaluations: int
@@ -97,7 +105,8 @@ class Update(_message.Message):
     best_solution: _containers.RepeatedScalarFieldContainer[int]
     tree: _containers.RepeatedCompositeFieldContainer[Merge]
     notice: str
-    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ...) -> None: ...
+    best_values: _containers.MessageMap[str, _spec_pb2.Scalar]
+    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ...) -> None: ...
 
 class Merge(_message.Message):
     __slots__ = ("left", "right", "distance")
@@ -110,7 +119,7 @@ class Merge(_message.Message):
     def __init__(self, left: _Optional[int] = ..., right: _Optional[int] = ..., distance: _Optional[float] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history")
+    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model")
     class BestValuesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -136,6 +145,8 @@ class Result(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
+    INTERACTIONS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     best_fitness: float
     best_solution: _containers.RepeatedScalarFieldContainer[int]
     stop_reason: StopReason
@@ -154,4 +165,6 @@ class Result(_message.Message):
     error: str
     tree: _containers.RepeatedCompositeFieldContainer[Merge]
     history: _containers.RepeatedCompositeFieldContainer[Update]
-    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ...) -> None: ...
+    interactions: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Interaction]
+    model: str
+    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...

@@ -20,11 +20,11 @@ def _option(kind: type[Scalar], description: str, default: Any = None, **bounds:
 @dataclass(frozen=True)
 class ServerOptions:
     listen: str = _option(str, "HOST:PORT to listen on; port 0 picks a free one.", DEFAULT_ADDRESS)
-    data: str | Path | None = _option(str, "The store's folder. Default: the user's data folder.")
+    data: str | None = _option(str, "The store's folder. Default: the user's data folder.")
 
-    tls_cert: str | Path | None = _option(str, "A PEM file with the server's certificate chain.")
-    tls_key: str | Path | None = _option(str, "A PEM file with the certificate's private key.")
-    token_file: str | Path | None = _option(str, "A file of the accepted tokens, one a line.")
+    tls_cert: str | None = _option(str, "A PEM file with the server's certificate chain.")
+    tls_key: str | None = _option(str, "A PEM file with the certificate's private key.")
+    token_file: str | None = _option(str, "A file of the accepted tokens, one a line.")
     insecure: bool = _option(bool, "Listen beyond loopback without TLS and tokens.", False)
 
     cores: int | None = _option(int, "Cores for runs; more runs queue. Default: all.", minimum=1)

@@ -1,0 +1,50 @@
+"""A live run's newest updates, which all its watchers read at their own pace."""
+
+import asyncio
+from collections import deque
+from itertools import takewhile
+
+from ltga.server.workers.protocol import Entry
+from ltga.v1 import run_pb2
+
+MAX_ENTRIES = 1024
+MAX_BYTES = 2**20
+
+
+class Feed:
+    """Nothing is queued for a watcher: one that falls behind the feed reads the store instead.
+
+    Only what is already stored is published, so no number is ever seen twice after a crash.
+    """
+
+    def __init__(self, latest: bytes) -> None:
+        self.latest = latest  # the last update, without its solution and tree
+        self.sequence = run_pb2.Update.FromString(latest).sequence
+        self.result: run_pb2.Result | None = None
+        self.watchers = 0
+        self.changed = asyncio.Event()
+        self.closed = asyncio.Event()  # the run has ended, or the server is stopping
+        self._entries: deque[Entry] = deque()
+        self._bytes = 0
+
+    def publish(self, entries: list[Entry], latest: bytes) -> None:
+        if not entries:
+            return
+        self.latest, self.sequence = latest, entries[-1].sequence
+        self._entries.extend(entries)
+        self._bytes += sum(len(entry.update) for entry in entries)
+        while len(self._entries) > MAX_ENTRIES or self._bytes > MAX_BYTES:
+            self._bytes -= len(self._entries.popleft().update)
+        self.changed.set()
+        self.changed.clear()
+
+    def close(self, result: run_pb2.Result | None) -> None:
+        self.result = result
+        self.changed.set()
+        self.closed.set()
+
+    def after(self, sequence: int) -> list[Entry] | None:
+        """None if some of them have left the feed."""
+        if sequence < self.sequence - len(self._entries):
+            return None
+        return list(takewhile(lambda e: e.sequence > sequence, reversed(self._entries)))[::-1]

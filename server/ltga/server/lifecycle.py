@@ -1,0 +1,131 @@
+"""Starting a server from its parts, and stopping it so that its runs can resume."""
+
+import asyncio
+import contextlib
+import errno
+import os
+import signal
+import socket
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint, host_of
+from ltga.core.errors import LtgaError
+from ltga.server import access, machine
+from ltga.server.execution import Facilities
+from ltga.server.log import event, log_to_stderr
+from ltga.server.options import ServerOptions
+from ltga.server.pools import Pools
+from ltga.server.runs import Runs
+from ltga.server.scheduler import Scheduler
+from ltga.server.service import OptimizerService
+from ltga.server.store import Store
+from ltga.server.watching import Watchers
+from ltga.server.workers.crew import Crew, start_fork_server
+from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
+
+MEMORY_SHARE = 0.8
+LAST_CALLS_SECONDS = 0.5
+_NEVER = 2**31 - 1
+
+_GRPC_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or a second server would silently share the port
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # Clients may ping. They are not pinged: a Node evaluator answers none while it computes.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
+    ("grpc.keepalive_time_ms", _NEVER),
+    ("grpc.http2.ping_timeout_ms", _NEVER),
+    # Or gRPC cancels calls at random when over 1,000 arrive in a burst, as after a restart.
+    ("grpc.server.max_pending_requests", 100_000),
+    ("grpc.server.max_pending_requests_hard_limit", 100_000),
+)
+
+
+def serve(options: ServerOptions) -> None:
+    log_to_stderr()
+    access.check_exposure(options)
+    machine.allow_many_connections()
+    with contextlib.closing(Store(options.folder)) as store:
+        start_fork_server()
+        asyncio.run(_serve(options, store))
+    event("stopped")
+
+
+async def _serve(options: ServerOptions, store: Store) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    server = grpc.aio.server(interceptors=access.interceptors(options), options=_GRPC_OPTIONS)
+    address = _bind(server, options)
+
+    pools = Pools()
+    for pool, addresses in options.evaluators.items():
+        for evaluator in addresses:
+            pools.register(pool, Endpoint(evaluator))
+    cores, memory = options.cores or machine.cores(), _memory(options)
+    crew = Crew(memory, options.hang_seconds)
+    scheduler = Scheduler(cores, options.max_remote_runs, memory)
+    runs = Runs(Facilities(store, crew, scheduler, pools, options.stop_seconds), options.max_queued)
+    service = OptimizerService(runs, Watchers(runs, store, options.max_watchers))
+    status = await _add_services(server, service, pools)
+
+    try:
+        await runs.resume()
+        await server.start()
+        event("listening", address=address, data=options.folder, cores=cores, pid=os.getpid())
+        await stop.wait()
+        event("draining", runs=len(runs.live))
+    finally:
+        await status.enter_graceful_shutdown()
+        await runs.drain()
+        await pools.close()
+        await server.stop(LAST_CALLS_SECONDS)
+        await crew.close()
+
+
+def _bind(server: grpc.aio.Server, options: ServerOptions) -> str:
+    host = host_of(options.listen)
+    credentials = access.server_credentials(options)
+    try:
+        # gRPC gives no reason for a failure, and is content with one of a name's addresses.
+        port = int(options.listen.rpartition(":")[2])
+        _check_free(host.strip("[]"), port)
+        if credentials is None:
+            return f"{host}:{server.add_insecure_port(options.listen)}"
+        return f"{host}:{server.add_secure_port(options.listen, credentials)}"
+    except (OSError, RuntimeError, UnicodeError) as error:
+        raise LtgaError(f"cannot listen on {options.listen}: {error}") from None
+
+
+def _check_free(host: str, port: int) -> None:
+    for family, *_, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+        try:
+            socket.create_server(address, family=family).close()
+        except OSError as error:
+            if error.errno in (errno.EADDRINUSE, errno.EACCES):
+                raise OSError(os.strerror(error.errno)) from None
+
+
+async def _add_services(
+    server: grpc.aio.Server, service: OptimizerService, pools: Pools
+) -> health.aio.HealthServicer:
+    optimizer_pb2_grpc.add_OptimizerServiceServicer_to_server(service, server)
+    pools.add_to_server(server)
+    status = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(status, server)
+    optimizer = optimizer_pb2.DESCRIPTOR.services_by_name["OptimizerService"].full_name
+    names = [optimizer, *pools.SERVICE_NAMES]
+    for name in names:
+        await status.set(name, health_pb2.HealthCheckResponse.SERVING)
+    listed = [*names, health.SERVICE_NAME, reflection.SERVICE_NAME]
+    reflection.enable_server_reflection(listed, server)
+    return status
+
+
+def _memory(options: ServerOptions) -> int:
+    if options.memory_mb is not None:
+        return options.memory_mb * 2**20
+    return int(machine.memory() * MEMORY_SHARE)

@@ -1,0 +1,168 @@
+"""Everything that a client can do with runs, apart from gRPC."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+
+from ltga.client.errors import UnavailableError
+from ltga.core.errors import LimitError, SpecError
+from ltga.core.settings import CONTINUABLE_SETTINGS
+from ltga.server import summaries
+from ltga.server.execution import Execution, Facilities
+from ltga.server.log import event
+from ltga.server.store import Unfinished
+from ltga.server.workers.protocol import ListPlugins, Plan
+from ltga.server.workers.worker import Worker
+from ltga.v1 import run_pb2, spec_pb2
+
+MAX_REQUEST_ID = 200
+MAX_CHECKS = 8  # specs that workers check at a time
+
+# Stores a checked run. Gives an id instead if a repeat of the request has been quicker.
+Accept = Callable[[Plan], Awaitable[Unfinished | str]]
+
+
+class Runs:
+    def __init__(self, facilities: Facilities, max_queued: int) -> None:
+        self._with = facilities
+        self._store, self._crew = facilities.store, facilities.crew
+        self._max_queued = max_queued
+        self._checks = asyncio.Semaphore(MAX_CHECKS)
+        self._arriving = 0
+        self.live: dict[str, Execution] = {}
+        self.draining = False
+
+    async def resume(self) -> None:
+        for run in await self._store.unfinished():
+            event("run resumed", run=run.id)
+            self._execute(run, None)
+
+    async def drain(self) -> None:
+        self.draining = True
+        executions = list(self.live.values())
+        for execution in executions:
+            execution.suspend()
+        for execution in executions:
+            await execution.feed.closed.wait()
+            execution.task.cancel()  # it may still be trying to store its result
+
+    async def create(self, spec: spec_pb2.RunSpec, request_id: str) -> run_pb2.Run:
+        if len(request_id) > MAX_REQUEST_ID:
+            raise SpecError(f"request_id must have at most {MAX_REQUEST_ID} characters")
+        problem = spec.problem.SerializeToString(deterministic=True)
+        settings = spec.settings.SerializeToString(deterministic=True)
+        digest = await _digest(problem, settings)
+        if request_id and (earlier := await self._store.requested(request_id, digest)):
+            return await self.get(earlier)
+
+        async def accept(plan: Plan) -> Unfinished | str:
+            run = summaries.created(spec.problem, plan.settings)
+            run_id = await self._store.add(run, request_id, digest, problem, plan)
+            if run_id != run.id:
+                return run_id
+            event("run created", run=run_id, problem=run.problem.plugin, seed=run.settings.seed)
+            return Unfinished(run_id, plan.needs)
+
+        return await self.get(await self._admit(problem, settings, accept))
+
+    async def continue_(
+        self, run_id: str, changes: spec_pb2.Settings, clear: Sequence[str]
+    ) -> run_pb2.Run:
+        problem, stored = await self._store.spec(run_id)
+        settings = _changed(stored, changes, clear)
+        if run_id in self.live and settings == spec_pb2.Settings.FromString(stored):
+            return await self.get(run_id)  # a repeated request
+
+        async def accept(plan: Plan) -> Unfinished | str:
+            run = await self._store.reopen(run_id, plan)
+            event("run continued", run=run_id)
+            return run
+
+        return await self.get(await self._admit(problem, settings.SerializeToString(), accept))
+
+    async def get(self, run_id: str) -> run_pb2.Run:
+        execution = self.live.get(run_id)
+        return _as_it_stands(await self._store.get(run_id), execution)
+
+    async def page(self, before: int, size: int, unfinished: bool) -> tuple[list[run_pb2.Run], int]:
+        runs, following = await self._store.page(before, size, unfinished)
+        return [_as_it_stands(run, self.live.get(run.id)) for run in runs], following
+
+    async def cancel(self, run_id: str) -> run_pb2.Run:
+        if execution := self.live.get(run_id):
+            execution.cancel()
+            await execution.feed.closed.wait()
+        run = await self.get(run_id)
+        if not run.HasField("result"):
+            raise UnavailableError("the run could not be cancelled just now")
+        return run
+
+    async def delete(self, run_id: str) -> None:
+        await self._store.delete(run_id)
+        event("run deleted", run=run_id)
+
+    async def plugins(self) -> bytes:
+        async with self._checks:
+            return await self._crew.call(ListPlugins())
+
+    async def _admit(self, problem: bytes, settings: bytes, accept: Accept) -> str:
+        if self.draining:
+            raise UnavailableError("the server is stopping")
+        if self._with.scheduler.queued + self._arriving >= self._max_queued:
+            raise LimitError(f"the queue is full, at the limit of {self._max_queued:,} runs")
+        self._arriving += 1
+        try:
+            async with self._checks:
+                loaded = await self._crew.load(problem, settings)
+                # From here on the run is stored and started, even if the caller leaves.
+                return await asyncio.shield(self._enqueue(accept, loaded))
+        finally:
+            self._arriving -= 1
+
+    async def _enqueue(self, accept: Accept, loaded: tuple[Worker, Plan]) -> str:
+        run = None
+        try:
+            run = await accept(loaded[1])
+        finally:
+            if isinstance(run, Unfinished) and not self.draining:
+                self._execute(run, loaded)
+            else:
+                self._crew.release(loaded[0])
+        return run.id if isinstance(run, Unfinished) else run
+
+    def _execute(self, run: Unfinished, loaded: tuple[Worker, Plan] | None) -> None:
+        execution = self.live[run.id] = Execution(run, self._with, loaded)
+
+        def forget(task: object) -> None:
+            if self.live.get(run.id) is execution:
+                del self.live[run.id]
+
+        execution.task.add_done_callback(forget)
+
+
+async def _digest(problem: bytes, settings: bytes) -> str:
+    def digest() -> str:
+        return "".join(hashlib.sha256(part).hexdigest() for part in (problem, settings))
+
+    return digest() if len(problem) < 2**20 else await asyncio.to_thread(digest)
+
+
+def _changed(stored: bytes, changes: spec_pb2.Settings, clear: Sequence[str]) -> spec_pb2.Settings:
+    settings = spec_pb2.Settings.FromString(stored)
+    for name in [*clear, *(field.name for field, _ in changes.ListFields())]:
+        if name not in CONTINUABLE_SETTINGS:
+            allowed = ", ".join(CONTINUABLE_SETTINGS)
+            raise SpecError(f"a continued run cannot change {name[:80]!r}, only: {allowed}")
+        settings.ClearField(name)
+    settings.MergeFrom(changes)
+    return settings
+
+
+def _as_it_stands(run: run_pb2.Run, execution: Execution | None) -> run_pb2.Run:
+    if execution is None or run.HasField("result"):
+        return run
+    if execution.feed.result is not None:
+        return summaries.ended(run, execution.feed.result)
+    if execution.running:
+        run.state = run_pb2.RUN_STATE_RUNNING
+    return run

@@ -1,0 +1,117 @@
+"""OptimizerService: requests in, calls on the runs, and errors out as statuses."""
+
+import contextlib
+import logging
+import traceback
+from collections.abc import AsyncIterator
+from typing import Any
+
+import grpc
+
+from ltga.client.errors import status_of
+from ltga.core.errors import LtgaError, SpecError
+from ltga.core.limits import MAX_EXACT_INTEGER
+from ltga.server.log import event
+from ltga.server.runs import Runs
+from ltga.server.watching import Watchers
+from ltga.v1 import optimizer_pb2 as api
+from ltga.v1 import optimizer_pb2_grpc, run_pb2
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+DEFAULT_PAGE, MAX_PAGE = 100, 1000
+# Percent-encoding can triple this, and clients refuse a status of over about 7 KB.
+MAX_DETAIL_BYTES = 2000
+
+
+class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
+    def __init__(self, runs: Runs, watchers: Watchers) -> None:
+        self._runs = runs
+        self._watchers = watchers
+
+    async def Optimize(self, request: api.OptimizeRequest, context: Context) -> None:
+        async with _statuses(context), self._watchers.seat():
+            run = await self._runs.create(request.spec, request.request_id)
+            await context.write(api.OptimizeResponse(run_id=run.id))
+            await self._stream(run.id, 0, api.OptimizeResponse, context)
+
+    async def CreateRun(self, request: api.CreateRunRequest, context: Context) -> run_pb2.Run:
+        async with _statuses(context):
+            return await self._runs.create(request.spec, request.request_id)
+
+    async def GetRun(self, request: api.GetRunRequest, context: Context) -> run_pb2.Run:
+        async with _statuses(context):
+            return await self._runs.get(request.run_id)
+
+    async def ListRuns(
+        self, request: api.ListRunsRequest, context: Context
+    ) -> api.ListRunsResponse:
+        async with _statuses(context):
+            token = request.page_token or str(MAX_EXACT_INTEGER)
+            if not (token.isdecimal() and len(token) <= 18):
+                raise SpecError("page_token must be the next_page_token of an earlier page")
+            if request.page_size < 0:
+                raise SpecError(f"page_size must be 0 or more, not {request.page_size}")
+            size = min(request.page_size or DEFAULT_PAGE, MAX_PAGE)
+            runs, following = await self._runs.page(int(token), size, request.unfinished)
+            return api.ListRunsResponse(runs=runs, next_page_token=str(following or ""))
+
+    async def WatchRun(self, request: api.WatchRunRequest, context: Context) -> None:
+        async with _statuses(context), self._watchers.seat():
+            # Tells the client that it has reached a server, though the run may stay silent.
+            await context.send_initial_metadata([("ltga-watching", "1")])
+            if request.result_only:
+                result = await self._watchers.result(request.run_id)
+                await context.write(api.WatchRunResponse(result=result))
+            else:
+                after = request.after_sequence
+                await self._stream(request.run_id, after, api.WatchRunResponse, context)
+
+    async def CancelRun(self, request: api.CancelRunRequest, context: Context) -> run_pb2.Run:
+        async with _statuses(context):
+            return await self._runs.cancel(request.run_id)
+
+    async def ContinueRun(self, request: api.ContinueRunRequest, context: Context) -> run_pb2.Run:
+        async with _statuses(context):
+            return await self._runs.continue_(request.run_id, request.settings, request.clear)
+
+    async def DeleteRun(
+        self, request: api.DeleteRunRequest, context: Context
+    ) -> api.DeleteRunResponse:
+        async with _statuses(context):
+            await self._runs.delete(request.run_id)
+            return api.DeleteRunResponse()
+
+    async def ListPlugins(
+        self, request: api.ListPluginsRequest, context: Context
+    ) -> api.ListPluginsResponse:
+        async with _statuses(context):
+            return api.ListPluginsResponse.FromString(await self._runs.plugins())
+
+    async def _stream(
+        self,
+        run_id: str,
+        after: int,
+        response: type[api.OptimizeResponse | api.WatchRunResponse],
+        context: Context,
+    ) -> None:
+        async for news in self._watchers.follow(run_id, max(after, 0)):
+            if isinstance(news, run_pb2.Result):
+                await context.write(response(result=news))
+            else:
+                await context.write(response(update=news))
+
+
+@contextlib.asynccontextmanager
+async def _statuses(context: Context) -> AsyncIterator[None]:
+    try:
+        yield
+    except LtgaError as error:
+        details = str(error).encode(errors="replace")[:MAX_DETAIL_BYTES].decode(errors="ignore")
+        await context.abort(status_of(error), details)
+    except grpc.aio.BaseError:
+        pass  # the client has left
+    except Exception:
+        # gRPC would log the exception as it is, with whatever text of a user's it holds.
+        event("server error", level=logging.ERROR, trace=traceback.format_exc())
+        await context.abort(grpc.StatusCode.INTERNAL, "an error in the server; its log has more")

@@ -1,0 +1,5 @@
+"""What the server keeps on disk."""
+
+from ltga.server.store.store import Store, Unfinished
+
+__all__ = ["Store", "Unfinished"]

@@ -1,0 +1,199 @@
+"""The runs on disk: their specs, updates, results and checkpoints."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from ltga.client.errors import NotFoundError, RequestIdError, StateError
+from ltga.server import summaries
+from ltga.server.store import updates
+from ltga.server.store.database import Database
+from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
+from ltga.v1 import run_pb2
+
+PAGE_BYTES = 2**21  # within the 4 MiB that gRPC clients accept by default
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    id: str
+    needs: Needs
+    latest: bytes = b""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder)
+        self._checkpoints = folder / "checkpoints"
+        self._checkpoints.mkdir(exist_ok=True)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def checkpoint(self, run_id: str) -> Path:
+        return self._checkpoints / f"{run_id}.sqlite"
+
+    async def requested(self, request_id: str, digest: str) -> str | None:
+        """The id of the run that this request made before."""
+        return await self._database.read(lambda db: _requested(db, request_id, digest))
+
+    async def add(
+        self, run: run_pb2.Run, request_id: str, digest: str, problem: bytes, plan: Plan
+    ) -> str:
+        """Gives the run's id, or that of the run which the same request made in the meantime."""
+
+        def add(db: Connection) -> str:
+            if earlier := _requested(db, request_id, digest):
+                return earlier
+            db.execute(
+                "INSERT INTO runs (id, request_id, digest, unfinished, run) VALUES (?, ?, ?, 1, ?)",
+                (run.id, request_id or None, digest, run.SerializeToString()),
+            )
+            db.execute("INSERT INTO problems VALUES (?, ?)", (run.id, problem))
+            _put_plan(db, run.id, plan)
+            return run.id
+
+        return await self._database.write(add)
+
+    async def reopen(self, run_id: str, plan: Plan) -> Unfinished:
+        def reopen(db: Connection) -> Unfinished:
+            latest = _ended(db, run_id)
+            _put_run(db, summaries.reopened(_listed(db, run_id), plan.settings))
+            _put_plan(db, run_id, plan)
+            db.execute("DELETE FROM results WHERE id = ?", (run_id,))
+            return Unfinished(run_id, plan.needs, latest)
+
+        return await self._database.write(reopen)
+
+    async def append(self, run_id: str, progress: Progress) -> None:
+        await self._database.write(lambda db: updates.append(db, run_id, progress))
+
+    async def finish(self, run_id: str, progress: Progress, result: run_pb2.Result) -> None:
+        def finish(db: Connection) -> None:
+            updates.append(db, run_id, progress)
+            _put_run(db, summaries.ended(_listed(db, run_id), summaries.brief(result)))
+            db.execute("INSERT INTO results VALUES (?, ?)", (run_id, result.SerializeToString()))
+
+        await self._database.write(finish)
+
+    async def delete(self, run_id: str) -> None:
+        def delete(db: Connection) -> None:
+            _ended(db, run_id)
+            # The checkpoint goes first: on a full disk, that makes room for the transaction.
+            for file in self._checkpoints.glob(f"{self.checkpoint(run_id).name}*"):
+                file.unlink()
+            db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+
+        await self._database.write(delete)
+
+    async def unfinished(self) -> list[Unfinished]:
+        query = (
+            "SELECT id, threads, memory, remote, progress "
+            "FROM runs JOIN plans USING (id) WHERE unfinished ORDER BY number"
+        )
+        rows = await self._database.read(lambda db: db.execute(query).fetchall())
+        return [
+            Unfinished(run_id, Needs(threads, memory, bool(remote)), latest)
+            for run_id, threads, memory, remote, latest in rows
+        ]
+
+    async def spec(self, run_id: str) -> tuple[bytes, bytes]:
+        """The problem and the settings."""
+        query = "SELECT problem, settings FROM problems JOIN plans USING (id) WHERE id = ?"
+        problem, settings = await self._database.read(lambda db: _row(db, query, run_id))
+        return problem, settings
+
+    async def get(self, run_id: str) -> run_pb2.Run:
+        """The state of an unfinished run is given as queued."""
+        query = "SELECT run, progress, result FROM runs LEFT JOIN results USING (id) WHERE id = ?"
+        return _run(*await self._database.read(lambda db: _row(db, query, run_id)))
+
+    async def page(self, before: int, size: int, unfinished: bool) -> tuple[list[run_pb2.Run], int]:
+        """Runs numbered below `before`, and what to ask for next: 0 if there are no more."""
+
+        def page(db: Connection) -> tuple[list[run_pb2.Run], int]:
+            rows = db.execute(
+                "SELECT number, run, progress FROM runs WHERE number < ? "
+                f"{'AND unfinished' if unfinished else ''} ORDER BY number DESC LIMIT ?",
+                (before, size + 1),
+            ).fetchall()
+            runs: list[run_pb2.Run] = []
+            taken = 0
+            for number, run, progress in rows:
+                if len(runs) == size or taken > PAGE_BYTES:
+                    return runs, number + 1
+                runs.append(_run(run, progress))
+                taken += len(run)
+            return runs, 0
+
+        return await self._database.read(page)
+
+    async def events(self, run_id: str, after: int) -> list[Entry] | run_pb2.Result:
+        """The next updates or, if there are none and the run has ended, its result."""
+
+        def events(db: Connection) -> list[Entry] | run_pb2.Result:
+            if entries := updates.page(db, run_id, after):
+                return entries
+            query = "SELECT result FROM runs LEFT JOIN results USING (id) WHERE id = ?"
+            (result,) = _row(db, query, run_id)
+            return [] if result is None else run_pb2.Result.FromString(result)
+
+        return await self._database.read(events)
+
+    async def best_so_far(self, run_id: str) -> run_pb2.Result:
+        """From the stored updates, for a run whose worker cannot say."""
+
+        def best_so_far(db: Connection) -> run_pb2.Result:
+            return summaries.best_so_far(_listed(db, run_id).settings, updates.every(db, run_id))
+
+        return await self._database.read(best_so_far)
+
+
+def _row(db: Connection, query: str, run_id: str) -> Any:
+    rows = db.execute(query, (run_id,)).fetchall()
+    if not rows:
+        raise NotFoundError(f"there is no run {run_id[:80]!r}")
+    return rows[0]
+
+
+def _run(listed: bytes, progress: bytes = b"", result: bytes | None = None) -> run_pb2.Run:
+    run = run_pb2.Run.FromString(listed)
+    if progress:
+        run.progress.ParseFromString(progress)
+    if result is not None:
+        run.result.ParseFromString(result)
+    return run
+
+
+def _listed(db: Connection, run_id: str) -> run_pb2.Run:
+    return _run(*_row(db, "SELECT run FROM runs WHERE id = ?", run_id))
+
+
+def _ended(db: Connection, run_id: str) -> bytes:
+    """The last update of a run that must have ended."""
+    unfinished, latest = _row(db, "SELECT unfinished, progress FROM runs WHERE id = ?", run_id)
+    if unfinished:
+        raise StateError(f"run {run_id} has not ended; wait for it or cancel it first")
+    return bytes(latest)
+
+
+def _requested(db: Connection, request_id: str, digest: str) -> str | None:
+    rows = db.execute("SELECT id, digest FROM runs WHERE request_id = ?", (request_id,)).fetchall()
+    if rows and rows[0][1] != digest:
+        raise RequestIdError(f"request_id {request_id!r} made run {rows[0][0]}, of another spec")
+    return str(rows[0][0]) if rows else None
+
+
+def _put_run(db: Connection, run: run_pb2.Run) -> None:
+    db.execute(
+        "UPDATE runs SET run = ?, unfinished = ? WHERE id = ?",
+        (run.SerializeToString(), not run.HasField("result"), run.id),
+    )
+
+
+def _put_plan(db: Connection, run_id: str, plan: Plan) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?)",
+        (run_id, plan.needs.threads, plan.needs.memory, plan.needs.remote, plan.settings),
+    )

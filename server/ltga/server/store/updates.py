@@ -1,0 +1,67 @@
+"""A run's stored updates: all that improve, and a bounded selection of the rest."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from ltga.server.workers.protocol import Entry, Progress
+from ltga.v1 import run_pb2
+
+# An update weighs its bytes, or the least weight. So up to 4,096 are kept, or fewer large ones.
+LEAST_WEIGHT = 2**11
+MAX_FILLER = 2**23
+PAGE_BYTES = 2**16
+
+
+def append(db: Connection, run_id: str, progress: Progress) -> None:
+    entries = progress.entries
+    if not entries:
+        return
+    db.executemany(
+        "INSERT INTO updates VALUES (?, ?, ?, ?)",
+        [(run_id, entry.sequence, entry.improves, entry.update) for entry in entries],
+    )
+    added = sum(max(len(entry.update), LEAST_WEIGHT) for entry in entries if not entry.improves)
+    [(filler,)] = db.execute(
+        "UPDATE runs SET progress = ?, filler = filler + ? WHERE id = ? RETURNING filler",
+        (progress.latest, added, run_id),
+    )
+    if filler > MAX_FILLER:
+        _thin(db, run_id)
+
+
+def page(db: Connection, run_id: str, after: int) -> list[Entry]:
+    rows = db.execute(
+        "SELECT sequence, improves, body FROM updates WHERE id = ? AND sequence > ? "
+        "ORDER BY sequence",
+        (run_id, after),
+    )
+    entries, size = [], 0
+    while size < PAGE_BYTES and (row := rows.fetchone()):
+        entries.append(Entry(*row))
+        size += len(entries[-1].update)
+    rows.close()
+    return entries
+
+
+def every(db: Connection, run_id: str) -> Iterator[run_pb2.Update]:
+    for (body,) in db.execute("SELECT body FROM updates WHERE id = ? ORDER BY sequence", (run_id,)):
+        yield run_pb2.Update.FromString(body)
+
+
+def _thin(db: Connection, run_id: str) -> None:
+    """Drops every second one, but never the newest."""
+    db.execute(
+        """DELETE FROM updates WHERE rowid IN (
+            SELECT rowid FROM (
+                SELECT rowid, row_number() OVER (ORDER BY sequence DESC) AS age
+                FROM updates WHERE id = ? AND NOT improves
+            ) WHERE age % 2 = 0
+        )""",
+        (run_id,),
+    )
+    db.execute(
+        """UPDATE runs SET filler = (
+            SELECT sum(max(length(body), :least)) FROM updates WHERE id = :id AND NOT improves
+        ) WHERE id = :id""",
+        {"id": run_id, "least": LEAST_WEIGHT},
+    )

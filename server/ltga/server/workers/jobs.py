@@ -1,0 +1,133 @@
+"""Inside a worker: the server's requests, done one at a time."""
+
+import contextlib
+import select
+import socket
+import traceback
+
+import msgspec
+from google.protobuf.unknown_fields import UnknownFieldSet
+
+from ltga import engine
+from ltga.client.messages import from_message, to_message
+from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.function import describe
+from ltga.core.instance_file import printable
+from ltga.core.problem import Problem
+from ltga.core.result import StopReason
+from ltga.core.settings import Settings
+from ltga.core.spec import ProblemSpec
+from ltga.server.pools import PoolEvaluator
+from ltga.server.workers import protocol
+from ltga.server.workers.reporter import Reporter
+from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
+
+
+class Jobs:
+    def __init__(self, control: socket.socket, handover: socket.socket) -> None:
+        self._control = control
+        self._handover = handover
+        self._loaded: tuple[Problem, Settings] | None = None
+
+    def serve(self) -> None:
+        """Returns when the server is gone."""
+        with contextlib.suppress(EOFError, ConnectionError):
+            while True:
+                if reply := self._answer(self._receive()):
+                    self._send(reply)
+
+    def _answer(self, request: protocol.Request) -> protocol.Reply | None:
+        try:
+            match request:
+                case protocol.WarmUp():
+                    engine.warm_up()
+                    return protocol.Done()
+                case protocol.ListPlugins():
+                    plugins = {"plugins": engine.list_plugins()}
+                    listed = to_message(plugins, optimizer_pb2.ListPluginsResponse)
+                    return protocol.Done(listed.SerializeToString())
+                case protocol.Load():
+                    return self._load(request)
+                case protocol.Start():
+                    return self._search(request)
+                case protocol.Unload():
+                    self._loaded = None
+        except BaseException as error:
+            return _refusal(error)
+        return None
+
+    def _load(self, request: protocol.Load) -> protocol.Plan:
+        given = spec_pb2.Settings.FromString(request.settings)
+        if unknown := UnknownFieldSet(given):
+            raise SpecError(f"this server has no setting numbered {unknown[0].field_number}")
+        asked = from_message(given, Settings)
+        spec = from_message(spec_pb2.ProblemSpec.FromString(request.problem), ProblemSpec)
+        problem = engine.build_problem(spec)
+        settings = engine.resolve(problem, asked)
+        self._loaded = problem, settings
+        remote, variables = problem.pool is not None, problem.variables
+        return protocol.Plan(
+            to_message(settings, spec_pb2.Settings).SerializeToString(),
+            protocol.Needs(
+                settings.threads, int(engine.estimate_memory(problem, settings)), remote
+            ),
+            problem.pool,
+            msgspec.json.encode(variables.plain()) if remote else None,
+        )
+
+    def _search(self, request: protocol.Start) -> protocol.Finished:
+        assert self._loaded is not None
+        (problem, settings), self._loaded = self._loaded, None
+        # All that can arrive during a search is Stop, or the end of the server.
+        incoming = select.poll()
+        incoming.register(self._control, select.POLLIN)
+        with contextlib.ExitStack() as stack:
+            evaluator = None
+            if problem.pool is not None:
+                descriptor = socket.recv_fds(self._handover, 1, 1)[1][0]
+                evaluator = PoolEvaluator(stack.enter_context(socket.socket(fileno=descriptor)))
+            reporter = stack.enter_context(Reporter(request.latest, self._send))
+            try:
+                result = engine.run(
+                    problem,
+                    settings,
+                    evaluator=evaluator,
+                    on_update=reporter.report,
+                    cancelled=lambda: bool(incoming.poll(0)),
+                    checkpoint=request.checkpoint,
+                )
+            except BaseException as error:
+                if not isinstance(error, RunError) or error.result is None:
+                    stack.close()
+                    self._send(reporter.take())
+                    raise
+                result = error.result
+        body = to_message(result, run_pb2.Result).SerializeToString()
+        return protocol.Finished(reporter.take(), body, result.stop_reason is StopReason.FAILED)
+
+    def _send(self, reply: protocol.Reply) -> None:
+        self._control.sendall(protocol.encode(reply))
+
+    def _receive(self) -> protocol.Request:
+        (size,) = protocol.HEADER.unpack(self._read(protocol.HEADER.size))
+        request: protocol.Request = protocol.decode_request(self._read(size))
+        return request
+
+    def _read(self, size: int) -> bytearray:
+        buffer = bytearray(size)
+        rest = memoryview(buffer)
+        while rest:
+            if not (count := self._control.recv_into(rest)):
+                raise EOFError
+            rest = rest[count:]
+        return buffer
+
+
+def _refusal(error: BaseException) -> protocol.Refusal:
+    if isinstance(error, MemoryError):
+        error = LimitError("the run needs more memory than the server has")
+    if isinstance(error, LtgaError):
+        kind = next(k for k in (LimitError, SpecError, LtgaError) if isinstance(error, k))
+        return protocol.Refusal(kind.__name__, str(error).encode(errors="replace").decode())
+    trace = ascii("".join(traceback.format_exception(error)))
+    return protocol.Refusal(RunError.__name__, printable(describe(error)), trace)

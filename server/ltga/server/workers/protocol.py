@@ -1,0 +1,100 @@
+"""What the server and a worker say to each other. Fields of bytes hold serialized messages."""
+
+import struct
+
+import msgspec
+
+HEADER = struct.Struct("!Q")  # the length of the frame that follows
+
+
+class Needs(msgspec.Struct, frozen=True):
+    threads: int
+    memory: int
+    remote: bool
+
+
+class Entry(msgspec.Struct, array_like=True):
+    """An update, ready to be stored and sent."""
+
+    sequence: int
+    improves: bool
+    update: bytes
+
+
+class Frame(msgspec.Struct, tag=True):
+    pass
+
+
+class WarmUp(Frame):
+    """Answered by Done."""
+
+
+class ListPlugins(Frame):
+    """Answered by Done, with a ListPluginsResponse."""
+
+
+class Load(Frame):
+    """Answered by Plan. The worker keeps the problem until Start or Unload."""
+
+    problem: bytes
+    settings: bytes
+
+
+class Unload(Frame):
+    """Not answered."""
+
+
+class Start(Frame):
+    """Answered by Progress, any number of times, and then by Finished."""
+
+    checkpoint: str
+    latest: bytes  # the last update that the run has reported, or none
+
+
+class Stop(Frame):
+    """Hastens Finished. It may cross that on its way, and then means nothing."""
+
+
+class Done(Frame):
+    answer: bytes = b""
+
+
+class Plan(Frame):
+    settings: bytes  # with every choice filled in
+    needs: Needs
+    pool: str | None
+    variables: bytes | None  # as JSON, for the pool's evaluators
+
+
+class Progress(Frame):
+    entries: list[Entry]
+    latest: bytes  # the last update, without its solution and tree
+
+
+class Finished(Frame):
+    progress: Progress
+    result: bytes
+    failed: bool  # then the worker is not trusted with another run
+
+
+class Refusal(Frame):
+    """May take the place of any answer."""
+
+    kind: str  # the name of a class in ltga.core.errors
+    message: str
+    trace: str = ""
+
+
+Request = WarmUp | ListPlugins | Load | Unload | Start | Stop
+Reply = Done | Plan | Progress | Finished | Refusal
+
+
+def encode(frame: Frame) -> bytearray:
+    buffer = bytearray(HEADER.size)
+    msgspec.msgpack.Encoder().encode_into(frame, buffer, HEADER.size)
+    HEADER.pack_into(buffer, 0, len(buffer) - HEADER.size)
+    return buffer
+
+
+decode_request = msgspec.msgpack.Decoder(Request).decode
+decode_reply = msgspec.msgpack.Decoder(Reply).decode

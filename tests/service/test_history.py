@@ -1,0 +1,103 @@
+"""What becomes of a run's updates between the engine and a watcher."""
+
+import asyncio
+import contextlib
+import threading
+
+from ltga.client.messages import from_message, to_message
+from ltga.core.update import Update
+from ltga.server import summaries
+from ltga.server.feed import MAX_ENTRIES, Feed
+from ltga.server.store import Store, updates
+from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
+from ltga.server.workers.reporter import MAX_BACKLOG, Reporter
+from ltga.v1 import run_pb2, spec_pb2
+
+
+def entries(first, last, size=10):
+    return [Entry(n, n % 97 == 0, bytes(size)) for n in range(first, last + 1)]
+
+
+def stored_after(folder, batches):
+    async def write_and_read(store):
+        run = summaries.created(spec_pb2.ProblemSpec(), b"")
+        await store.add(run, "", "", b"", Plan(b"", Needs(1, 0, False), None, None))
+        for batch in batches:
+            await store.append(run.id, Progress(batch, b""))
+        kept = []
+        while page := await store.events(run.id, kept[-1].sequence if kept else 0):
+            kept += page
+        return kept
+
+    with contextlib.closing(Store(folder)) as store:
+        return asyncio.run(write_and_read(store))
+
+
+def test_the_store_thins_only_what_improves_nothing(tmp_path):
+    kept = stored_after(tmp_path, [entries(n + 1, n + 500) for n in range(0, 30_000, 500)])
+    assert [entry.sequence for entry in kept if entry.improves] == list(range(97, 30_000, 97))
+    assert 2000 < sum(not entry.improves for entry in kept) <= 4096
+    assert kept[-1].sequence == 30_000
+
+
+def test_large_updates_are_thinned_sooner(tmp_path):
+    kept = stored_after(tmp_path, [entries(n, n, 2**20) for n in range(1, 30)])
+    assert sum(len(entry.update) for entry in kept) <= updates.MAX_FILLER
+
+
+def test_a_watcher_behind_the_feed_is_sent_to_the_store():
+    feed = Feed(b"")
+    feed.publish(entries(1, MAX_ENTRIES + 10), b"")
+    assert feed.after(9) is None
+    assert feed.after(10) == entries(11, MAX_ENTRIES + 10)
+    assert feed.after(MAX_ENTRIES + 10) == feed.after(10**9) == []
+
+
+def reported(latest, given):
+    reporter = Reporter(to_message(latest, run_pb2.Update).SerializeToString(), print)
+    for update in given:
+        reporter.report(update)
+    sent = reporter.take().entries
+    return [from_message(run_pb2.Update.FromString(entry.update), Update) for entry in sent]
+
+
+def test_a_resumed_run_never_seems_to_go_backwards():
+    latest = Update(sequence=7, evaluations=100, best_fitness=5.0)
+    replayed = [
+        Update(evaluations=10, best_fitness=1.0, best_solution=[1]),
+        Update(evaluations=20, best_fitness=1.0, notice="waiting"),
+        Update(evaluations=90, best_fitness=5.0, best_solution=[5], notice="waiting"),
+        Update(evaluations=110, best_fitness=5.0),
+    ]
+    assert reported(latest, replayed) == [
+        Update(sequence=8, evaluations=100, best_fitness=5.0, notice="waiting"),
+        Update(sequence=9, evaluations=110, best_fitness=5.0),
+    ]
+
+
+def test_an_improvement_made_while_catching_up_is_not_lost():
+    replayed = [
+        Update(evaluations=90, best_fitness=6.0, best_solution=[6]),
+        Update(evaluations=110, best_fitness=6.0),
+    ]
+    [update] = reported(Update(sequence=7, evaluations=100, best_fitness=5.0), replayed)
+    assert update.best_solution == [6]
+
+
+def test_a_stalled_server_neither_blocks_the_search_nor_fills_its_memory():
+    sent, stalled, released = [], threading.Event(), threading.Event()
+
+    def send(progress):
+        sent.extend(progress.entries)
+        stalled.set()
+        released.wait()
+
+    with Reporter(b"", send) as reporter:
+        reporter.report(Update())
+        stalled.wait()
+        for count in range(20_000):
+            reporter.report(Update(best_solution=[1] if count % 1000 == 0 else None))
+        released.set()
+    sent += reporter.take().entries
+    assert sum(entry.improves for entry in sent) == 20
+    assert len(sent) <= MAX_BACKLOG + 21

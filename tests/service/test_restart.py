@@ -1,0 +1,129 @@
+"""What is accepted survives: a restart, a killed worker, a full disk, a second server."""
+
+import re
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from tests.support.runs import ENDLESS, SMALL, assert_sound_history, outcome, wait_for_evaluations
+from tests.support.server import wait_until
+
+from ltga.client import RunState
+from ltga.client.errors import UnavailableError
+from ltga.core.errors import LimitError, RunError
+
+LONG = {
+    "problem": "spin-glass",
+    "n": 900,
+    "seed": 5,
+    "black_box": True,
+    "mixing_only": True,
+    "max_evaluations": 400_000,
+}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(server):
+    return outcome(server.client().solve(**LONG))
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
+def test_a_restart_carries_runs_and_watchers_on(start_server, undisturbed, how):
+    server = start_server(cores=1)
+    client = server.client()
+    running, queued = client.submit(**LONG, request_id="once"), client.submit(**SMALL)
+    with ThreadPoolExecutor() as threads:
+        watched = threads.submit(list, client.watch(running))
+        wait_for_evaluations(client, running, 20_000)
+        assert server.stop(how) == (0 if how == signal.SIGTERM else -how)
+        assert "run ended" not in server.log()
+        server.start()
+        result = client.result(running)
+        assert outcome(result) == undisturbed
+        assert_sound_history(watched.result(), result)
+    assert watched.result() == list(client.watch(running))
+    assert client.result(queued).best_fitness == 20
+    assert client.submit(**LONG, request_id="once") == running
+    events = re.findall(rf'Z INFO run (\w+) run="{running}"', server.log())
+    suspended = ["suspended"] * (how == signal.SIGTERM)
+    assert events == ["created", "started", *suspended, "resumed", "started", "ended"]
+
+
+@pytest.mark.parametrize("victim", ["worker", "fork server"])
+def test_a_run_outlasts_a_killed_process(start_server, undisturbed, victim):
+    server = start_server()
+    client = server.client()
+    run_id = client.submit(**LONG)
+    wait_for_evaluations(client, run_id, 20_000)
+    worker = server.worker_of(run_id)
+    (worker if victim == "worker" else worker.parent()).kill()
+    assert outcome(client.result(run_id)) == undisturbed
+    assert "worker killed" in server.log()
+
+
+def test_answers_of_evaluators_are_not_asked_for_again(start_server):
+    server = start_server()
+    asked = []
+
+    def count_ones(x):
+        asked.append(x.tobytes())
+        if len(asked) == 150:
+            server.kill()
+            server.start()
+        return sum(x)
+
+    result = server.client().solve(count_ones, variables=300, max_evaluations=300, parallelism=4)
+    assert result.evaluations == 300
+    assert len(asked) - len(set(asked)) <= 4
+
+
+def test_a_cancelled_run_stays_so_and_a_client_gives_up_in_the_end(start_server):
+    server = start_server()
+    client = server.client(reconnect_seconds=0.3)
+    cancelled = client.cancel(client.submit(**ENDLESS))
+    server.kill()
+    with pytest.raises(UnavailableError, match="lost the server"):
+        client.result(cancelled.id)
+    assert server.start().client().get(cancelled.id) == cancelled
+
+
+def test_a_full_disk_fails_the_run_and_harms_no_other(start_server):
+    server = start_server()
+    client = server.client()
+    earlier = client.submit(**SMALL)
+    kept = client.result(earlier)
+    run_id = client.submit(**ENDLESS)
+    wait_for_evaluations(client, run_id)
+
+    process = psutil.Process(server.process.pid)
+    unlimited = process.rlimit(resource.RLIMIT_FSIZE)
+    size = (server.data / "runs.sqlite-wal").stat().st_size
+    process.rlimit(resource.RLIMIT_FSIZE, (size, unlimited[1]))
+    with pytest.raises(RunError, match="cannot write to its store") as caught:
+        client.result(run_id)
+    assert len(caught.value.result.best_solution) == 900
+    assert client.get(run_id).state is RunState.FAILED
+    with pytest.raises(LimitError, match="cannot write to its store"):
+        client.submit(**SMALL)
+    assert client.result(earlier) == kept
+
+    process.rlimit(resource.RLIMIT_FSIZE, unlimited)
+    wait_until(lambda: "run failed" in server.log())
+    server.kill()
+    server.start()
+    assert client.result(earlier) == kept
+    assert client.continue_run(run_id).result is None
+    wait_for_evaluations(client, run_id, caught.value.result.evaluations + 1)
+
+
+def test_a_second_server_may_share_neither_folder_nor_port(server, start_server):
+    with pytest.raises(RuntimeError, match="another server is using"):
+        start_server(data=server.data)
+    port = server.address.rpartition(":")[2]
+    for listen in server.address, f"localhost:{port}":
+        with pytest.raises(
+            RuntimeError, match=f"cannot listen on {listen}: Address already in use"
+        ):
+            start_server(listen=listen)
