@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import dimod
 import pytest
@@ -15,6 +16,7 @@ from ltga.core.errors import RunError, SpecError
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.variables import Variables
+from ltga.server.watching import CROWD
 
 OPTIONS = {"fast": bool, "level": range(0, 9, 2), "codec": ["a", "b"], "rate": [1.0, 2.5]}
 
@@ -96,6 +98,16 @@ def test_watchers_start_from_any_sequence_number(client):
     assert len(live) > 3
     for skipped in range(len(live)):
         assert list(client.watch(run_id, after=live[skipped].sequence)) == live[skipped + 1 :]
+
+
+def test_each_of_a_crowd_of_watchers_gets_every_improvement(client):
+    run_id = client.submit("spin-glass", n=900, algorithm="gom", population=200, max_seconds=0.7)
+    with ThreadPoolExecutor(3 * CROWD) as threads:
+        seen = list(threads.map(lambda _: list(client.watch(run_id)), range(3 * CROWD)))
+    stored = list(client.watch(run_id))
+    for updates in seen:
+        assert [u for u in updates if u.best_solution] == [u for u in stored if u.best_solution]
+        assert updates[-1] == stored[-1]
 
 
 def test_cancel_gives_the_best_so_far_and_delete_removes_all(client, server):

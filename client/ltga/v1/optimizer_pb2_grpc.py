@@ -142,7 +142,7 @@ class OptimizerServiceServicer(object):
 
     def WatchRun(self, request, context):
         """Streams a run's past and coming updates, and its result last. A slow reader never slows the
-        run, and may miss only updates that improve nothing.
+        run. It, or one of a crowd, may miss only updates that improve nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

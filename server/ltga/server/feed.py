@@ -9,6 +9,7 @@ from ltga.v1 import run_pb2
 
 MAX_ENTRIES = 1024
 MAX_BYTES = 2**20
+NO_UPDATES = 2**63 - 1  # a sequence number that no update comes after
 
 
 class Feed:
@@ -21,8 +22,7 @@ class Feed:
         self.latest = latest  # the last update, without its solution and tree
         self.sequence = run_pb2.Update.FromString(latest).sequence
         self.result: run_pb2.Result | None = None
-        self.watchers = 0
-        self.changed = asyncio.Event()
+        self._changed = asyncio.Event()
         self.closed = asyncio.Event()  # the run has ended, or the server is stopping
         self._entries: deque[Entry] = deque()
         self._bytes = 0
@@ -35,12 +35,16 @@ class Feed:
         self._bytes += sum(len(entry.update) for entry in entries)
         while len(self._entries) > MAX_ENTRIES or self._bytes > MAX_BYTES:
             self._bytes -= len(self._entries.popleft().update)
-        self.changed.set()
-        self.changed.clear()
+        self._changed.set()
+        self._changed.clear()
+
+    async def wait(self, sequence: int) -> None:
+        """Until there may be an update numbered above `sequence`, or the feed is closed."""
+        await (self.closed if sequence >= NO_UPDATES else self._changed).wait()
 
     def close(self, result: run_pb2.Result | None) -> None:
         self.result = result
-        self.changed.set()
+        self._changed.set()
         self.closed.set()
 
     def after(self, sequence: int) -> list[Entry] | None:

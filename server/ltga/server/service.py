@@ -11,6 +11,7 @@ import grpc
 from ltga.client.errors import status_of
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER
+from ltga.server.feed import NO_UPDATES
 from ltga.server.log import event
 from ltga.server.runs import Runs
 from ltga.server.watching import Watchers
@@ -60,12 +61,8 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         async with _statuses(context), self._watchers.seat():
             # Tells the client that it has reached a server, though the run may stay silent.
             await context.send_initial_metadata([("ltga-watching", "1")])
-            if request.result_only:
-                result = await self._watchers.result(request.run_id)
-                await context.write(api.WatchRunResponse(result=result))
-            else:
-                after = request.after_sequence
-                await self._stream(request.run_id, after, api.WatchRunResponse, context)
+            after = NO_UPDATES if request.result_only else max(request.after_sequence, 0)
+            await self._stream(request.run_id, after, api.WatchRunResponse, context)
 
     async def CancelRun(self, request: api.CancelRunRequest, context: Context) -> run_pb2.Run:
         async with _statuses(context):
@@ -95,11 +92,10 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         response: type[api.OptimizeResponse | api.WatchRunResponse],
         context: Context,
     ) -> None:
-        async for news in self._watchers.follow(run_id, max(after, 0)):
-            if isinstance(news, run_pb2.Result):
-                await context.write(response(result=news))
-            else:
-                await context.write(response(update=news))
+        result = await self._watchers.follow(
+            run_id, after, lambda update: context.write(response(update=update))
+        )
+        await context.write(response(result=result))
 
 
 @contextlib.asynccontextmanager
