@@ -1,0 +1,24 @@
+"""Short names for the arrays that kernels take. Unsigned indices skip numba's check for negatives."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.uint32]
+Words = NDArray[np.uint64]
+Shorts = NDArray[np.int16]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Record = Any  # named scalars that Python and kernels both change in place
+
+
+def record(**fields: type) -> np.dtype[Any]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def blank(layout: np.dtype[Any]) -> Record:
+    return np.zeros(1, layout)[0]

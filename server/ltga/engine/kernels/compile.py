@@ -1,0 +1,52 @@
+"""Decorators for kernels. None may allocate, which frees them all of reference counting."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from inspect import isfunction
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import overload_method
+
+from ltga.engine.kernels.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+_methods: defaultdict[str, dict[type, Callable[..., Any]]] = defaultdict(dict)
+
+
+def kernel(function: Function) -> Function:
+    """Callable from Python: compiled on first use, cached on disk, and run without the GIL."""
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable, so every process compiles.
+        dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Callable from kernels only."""
+    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
+
+
+def inlined_methods(cls: Class) -> Class:
+    """Lets kernels call a NamedTuple's methods, so that one kernel serves several such classes."""
+    for name, method in vars(cls).items():
+        if isfunction(method) and not name.startswith("_"):
+            if name not in _methods:
+                _register(name, method)
+            _methods[name][cls] = method
+    return cls
+
+
+def _register(name: str, first: Callable[..., Any]) -> None:
+    @wraps(first)  # numba binds arguments by this signature.
+    def choose(self: Any, *arguments: Any) -> Any:
+        return _methods[name].get(self.instance_class)
+
+    options = {"jit_options": _INNER_OPTIONS, "strict": False}
+    overload_method(numba.types.BaseNamedTuple, name, **options)(choose)
