@@ -1,0 +1,1 @@
+"""The search over terms: partial evaluation, and what only it makes possible."""

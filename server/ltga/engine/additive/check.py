@@ -1,0 +1,59 @@
+"""Refuses malformed terms, which unchecked kernels would read out of bounds."""
+
+import numpy as np
+
+from ltga.core.errors import SpecError
+from ltga.core.terms import Terms
+from ltga.engine.kernels.arrays import Ints, Longs
+from ltga.engine.kernels.compile import kernel
+
+_TYPES = {
+    "starts": np.int64,
+    "members": np.int32,
+    "strides": np.int32,
+    "bases": np.int32,
+    "values": np.float64,
+    "violations": np.float64,
+}
+
+
+def checked(terms: Terms, sizes: Ints) -> Terms:
+    """The same terms, in the array types that kernels are compiled for."""
+    terms = Terms(**{name: np.require(getattr(terms, name), kind, "CW") for name, kind in _TYPES.items()})
+    if (
+        len(terms.starts) != len(terms) + 1
+        or terms.starts[0] != 0
+        or not terms.starts[-1] == len(terms.members) == len(terms.strides)
+        or len(terms.violations) not in (0, len(terms.values))
+    ):
+        raise SpecError("terms: the lengths of the arrays do not agree")
+    for entries in (terms.values, terms.violations):
+        if len(entries) and not max(entries.max(), -entries.min()) < 1e300 / max(len(terms), 1):
+            raise SpecError("terms: every value, and their sum, must be finite")
+    last_seen = np.full(len(sizes), -1, np.int32)
+    arrays = terms.starts, terms.members, terms.strides, terms.bases
+    if (term := _first_fault(*arrays, len(terms.values), sizes, last_seen)) >= 0:
+        raise SpecError(
+            f"terms: term {term} repeats a variable, names one that does not exist, "
+            "or reaches outside the values"
+        )
+    return terms
+
+
+@kernel
+def _first_fault(
+    starts: Longs, members: Ints, strides: Ints, bases: Ints, entries: int, sizes: Ints, seen: Ints
+) -> int:
+    for term in range(len(bases)):
+        if not starts[term] <= starts[term + 1] <= len(members):
+            return term
+        low = high = np.int64(bases[term])
+        for j in range(starts[term], starts[term + 1]):
+            if not 0 <= members[j] < len(sizes) or seen[members[j]] == term:
+                return term
+            seen[members[j]] = term
+            reach = strides[j] * (sizes[members[j]] - 1)
+            low, high = low + min(reach, 0), high + max(reach, 0)
+        if low < 0 or high >= entries:
+            return term
+    return -1

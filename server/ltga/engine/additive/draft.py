@@ -1,0 +1,112 @@
+"""A draft whose trials touch only the terms of the variables that changed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ltga.engine.additive.landscape import Landscape
+from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, record
+from ltga.engine.kernels.compile import inlined_methods, kernel
+from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.moves.meter import spend
+
+TERM_STATE = record(
+    changes=np.int64, score=np.int64, kept=np.int64, goal=np.int64, waiting=np.int64
+)
+
+
+@inlined_methods
+class TermDraft(NamedTuple):
+    meter: Record
+    pulse: Pulse
+    state: Record
+    landscape: Landscape
+    solution: Bytes
+    picks: Ints  # each term's place in the scores
+    changed: Indices
+    previous: Bytes
+    queue: Indices  # its first `state.waiting` variables may have something to gain
+    marks: Bytes  # nonzero for those; all zero between kernels
+
+    def gain(self, variable: int, value: int) -> int:
+        land = self.landscape
+        step = np.int64(value) - np.int64(self.solution[variable])
+        total = 0
+        for link in range(land.link_starts[variable], land.link_starts[variable + 1]):
+            pick = self.picks[land.link_terms[link]]
+            total += land.scores[np.uint32(pick + land.link_strides[link] * step)]
+            total -= land.scores[np.uint32(pick)]
+        return total
+
+    def best_move(self, variable: int) -> tuple[int, int]:
+        """The largest gain of another value, and that value."""
+        current = np.int64(self.solution[variable])
+        if self.landscape.sizes[variable] == 2:
+            return self.gain(variable, int(1 - current)), int(1 - current)
+        best_gain, best_value = 0, int(current)
+        for value in range(self.landscape.sizes[variable]):
+            if value != current:
+                gain = self.gain(variable, value)
+                if gain > best_gain or best_value == current:
+                    best_gain, best_value = gain, value
+        return best_gain, best_value
+
+    def assign(self, variable: int, value: int) -> None:
+        """A change that cannot be undone."""
+        land = self.landscape
+        step = np.int64(value) - np.int64(self.solution[variable])
+        self.solution[variable] = value
+        total = 0
+        for link in range(land.link_starts[variable], land.link_starts[variable + 1]):
+            term = land.link_terms[link]
+            old = self.picks[term]
+            new = old + land.link_strides[link] * step
+            self.picks[term] = new
+            total += land.scores[np.uint32(new)] - land.scores[np.uint32(old)]
+        self.state.score += total
+
+    def change(self, variable: int, value: int) -> None:
+        self.changed[self.state.changes] = variable
+        self.previous[self.state.changes] = self.solution[variable]
+        self.state.changes += 1
+        self.assign(variable, value)
+
+    def pay(self, variables: int, trials: int) -> None:
+        spend(self.meter, self.pulse, variables)
+        self.meter.partial_evaluations += trials
+
+    def attempt(self) -> int:
+        self.pay(self.state.changes, 1)
+        return int(self.state.score)
+
+    def kept(self) -> int:
+        return int(self.state.kept)
+
+    def keep(self) -> None:
+        if self.state.kept < self.state.goal <= self.state.score:
+            self.meter.allowance = self.meter.ticks
+        self.state.kept = self.state.score
+        self.state.changes = 0
+
+    def undo(self) -> None:
+        for i in range(self.state.changes - 1, -1, -1):
+            self.assign(self.changed[i], self.previous[i])
+        self.state.changes = 0
+
+
+@kernel
+def score_whole(draft: TermDraft, solution: Bytes) -> None:
+    """Makes `solution` the draft's own."""
+    spend(draft.meter, draft.pulse, len(solution))
+    land = draft.landscape
+    for variable in range(len(solution)):
+        draft.solution[variable] = solution[variable]
+    total = 0
+    for term in range(len(land.bases)):
+        pick = np.int64(land.bases[term])
+        for j in range(land.starts[term], land.starts[term + 1]):
+            pick += land.strides[j] * solution[land.members[j]]
+        draft.picks[term] = pick
+        total += land.scores[np.uint32(pick)]
+    draft.state.score = total
+    draft.keep()

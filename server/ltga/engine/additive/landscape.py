@@ -1,0 +1,85 @@
+"""Terms as the search sees them: integer scores, and each variable's links to its terms.
+
+Integers make every partial evaluation exact, so nothing drifts and a tie is a tie.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ltga.core.terms import Terms
+from ltga.engine.kernels.arrays import Doubles, Indices, Ints, Longs
+from ltga.engine.kernels.compile import kernel
+from ltga.engine.linkage.structure import link_groups
+
+SCORE_BITS = 61  # leaves room for the difference of two scores
+
+
+class Landscape(NamedTuple):
+    sizes: Ints
+    starts: Indices
+    members: Indices
+    strides: Ints
+    bases: Ints
+    scores: Longs  # the signed, scaled value, less a penalty that puts violation first
+    link_starts: Indices
+    link_terms: Indices
+    link_strides: Ints
+
+
+class Scoring(NamedTuple):
+    scale: float  # score for a unit of value
+    penalty: int  # score for the smallest violation; more than any difference in value
+    faithful: bool  # scores order solutions just as their fitness does
+
+
+def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, Scoring]:
+    starts, members = terms.starts.astype(np.uint32), terms.members.view(np.uint32)
+    groups, places = link_groups(starts, members, len(sizes))
+    landscape = Landscape(
+        sizes,
+        starts,
+        members,
+        terms.strides,
+        terms.bases,
+        np.empty(len(terms.values), np.int64),
+        groups.group_starts,
+        groups.groups,
+        terms.strides[places],
+    )
+    return landscape, _score(landscape, terms, sign)
+
+
+def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
+    value_bound = _largest_sum(landscape, terms.values) or 1.0
+    violations = np.maximum(terms.violations, 0.0)
+    steps = np.empty(0)
+    if violations.any():
+        # Whole violations count in ones, and others in millionths of the largest.
+        whole = (violations == np.rint(violations)).all() and violations.max() <= 2**20
+        steps = violations if whole else np.ceil(violations * (2**20 / violations.max()))
+    step_bound = _largest_sum(landscape, steps) if len(steps) else 0.0
+    bits = SCORE_BITS - (math.ceil(math.log2(step_bound + 1)) + 1 if step_bound else 0)
+    scale = math.ldexp(1.0, min(bits - math.frexp(value_bound)[1], 1000))
+    scaled = terms.values * (sign * scale)
+    np.rint(scaled, out=landscape.scores, casting="unsafe")
+    penalty = 2 ** (bits + 1)
+    if step_bound:
+        landscape.scores[:] -= steps.astype(np.int64) * penalty
+    return Scoring(scale, penalty, bits >= 53 or bool(whole and (scaled == np.rint(scaled)).all()))
+
+
+@kernel
+def _largest_sum(landscape: Landscape, entries: Doubles) -> float:
+    total = 0.0
+    for term in range(len(landscape.bases)):
+        low = high = np.int64(landscape.bases[term])
+        for j in range(landscape.starts[term], landscape.starts[term + 1]):
+            reach = landscape.strides[j] * (landscape.sizes[landscape.members[j]] - 1)
+            low, high = low + min(reach, 0), high + max(reach, 0)
+        largest = 0.0
+        for pick in range(low, high + 1):
+            largest = max(largest, abs(entries[pick]))
+        total += largest
+    return total

@@ -1,0 +1,53 @@
+"""Whole evaluation of terms: a compiled function like any plugin's."""
+
+import numpy as np
+
+from ltga.core.terms import Terms
+from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
+from ltga.engine.kernels.compile import inlined, kernel
+
+
+def pack(terms: Terms) -> tuple[Longs, Doubles]:
+    """The data of `sum_terms`: where violations begin, then each term's head and members.
+
+    A head holds the base above the member count, and a member the stride above the variable.
+    """
+    heads = terms.starts[:-1] + np.arange(1, len(terms) + 1)
+    program = np.empty(1 + len(terms) + len(terms.members), np.int64)
+    is_member = np.ones(len(program), np.bool_)
+    is_member[0] = is_member[heads] = False
+    program[0] = len(terms.violations)
+    program[heads] = terms.bases.astype(np.int64) << 32 | np.diff(terms.starts)
+    program[is_member] = terms.strides.astype(np.int64) << 32 | terms.members
+    if len(terms.violations):
+        return program, np.concatenate([terms.values, terms.violations])
+    return program, terms.values
+
+
+@inlined
+def _offset(solution: Bytes, member: int) -> int:
+    return int((member >> 32) * solution[np.uint32(member)])
+
+
+@kernel
+def sum_terms(solution: Bytes, program: Longs, entries: Doubles) -> tuple[float, float]:
+    value = violation = 0.0
+    violations_at = program[0]
+    at = 1
+    while at < len(program):
+        head = program[np.uint64(at)]
+        count, pick = head & 0xFFFFFFFF, head >> 32
+        if count == 2:  # Unrolled, since edges are most of all terms.
+            pick += _offset(solution, program[np.uint64(at + 1)])
+            pick += _offset(solution, program[np.uint64(at + 2)])
+            at += 3
+        else:
+            end = at + count
+            while at < end:
+                at += 1
+                pick += _offset(solution, program[np.uint64(at)])
+            at += 1
+        value += entries[np.uint64(pick)]
+        if violations_at:
+            violation += entries[violations_at + pick]
+    return value, violation

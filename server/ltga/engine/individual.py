@@ -1,0 +1,21 @@
+"""A solution with its fitness, as the search sees it."""
+
+import math
+from typing import NamedTuple
+
+from ltga.engine.kernels.arrays import Bytes
+
+# The negated constraint violation, then the value signed for maximising: the greater tuple wins.
+Fitness = tuple[float, float]
+FAILED: Fitness = (-math.inf, -math.inf)
+
+
+class Individual(NamedTuple):
+    solution: Bytes
+    fitness: Fitness
+
+
+def fitness_of(value: float, violation: float, sign: float) -> Fitness:
+    if not (math.isfinite(value) and math.isfinite(violation)):
+        return FAILED
+    return (-violation if violation > 0 else 0.0, value * sign)

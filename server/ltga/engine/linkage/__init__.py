@@ -1,0 +1,1 @@
+"""From a population to a linkage tree and its masks."""

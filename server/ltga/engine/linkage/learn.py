@@ -1,0 +1,58 @@
+"""Learns a linkage tree from a population, by the run's metric."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ltga.core.errors import LtgaError
+from ltga.engine.kernels.arrays import Bytes, Floats, Indices
+from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.linkage.dense import CHUNK, link_densely
+from ltga.engine.linkage.greedy import link_greedily
+from ltga.engine.linkage.metric import ClusterMetric, Metric
+from ltga.engine.linkage.sample import Sample
+from ltga.engine.linkage.sparse import link_sparsely
+from ltga.engine.linkage.structure import Structure
+from ltga.engine.linkage.tree import Tree
+
+
+@dataclass
+class Linkage:
+    metric: Metric
+    structure: Structure
+    sparse: bool  # score only the pairs that share a term, if the metric scores pairs
+    pulse: Pulse
+    poll: Callable[[], None]
+    latest: Tree | None = None
+
+    def learn(self, solutions: Bytes, random: np.random.Generator) -> Tree:
+        sample = Sample(solutions, self.structure.variables.sizes)
+        order = random.permutation(len(sample.sizes)).astype(np.uint32)
+
+        def score_pairs(first: Indices, second: Indices) -> Floats:
+            return self._score(len(first), sample, first, second)
+
+        def score_clusters(clusters: Indices, chosen: int) -> Floats:
+            return self._score(int(clusters.max()) + 1, sample, clusters, chosen)
+
+        if isinstance(self.metric, ClusterMetric):
+            self.latest = link_greedily(score_clusters, order)
+        elif self.sparse:
+            first, second = self.structure.edges
+            distances = np.empty(len(first), np.float32)
+            for start in range(0, len(first), CHUNK):
+                chunk = slice(start, start + CHUNK)
+                distances[chunk] = score_pairs(first[chunk], second[chunk])
+            self.latest = link_sparsely(first, second, distances, order, self.pulse)
+        else:
+            self.latest = link_densely(score_pairs, order, self.pulse)
+        return self.latest
+
+    def _score(self, count: int, *arguments: Any) -> Floats:
+        self.poll()
+        distances = np.require(self.metric.distances(*arguments), np.float32, "CW")
+        if distances.shape != (count,) or not 0 <= distances.min() <= distances.max() < 1e37:
+            raise LtgaError(f"the metric must give {count} finite distances, none negative")
+        return distances

@@ -1,0 +1,69 @@
+"""Mixing by a linkage tree's masks, for either kind of draft."""
+
+from ltga.engine.additive.draft import TermDraft
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.kernels.compile import inlined, kernel
+from ltga.engine.kernels.random import random_below
+from ltga.engine.linkage.tree import Masks
+from ltga.engine.moves.opaque import OpaqueDraft
+
+Draft = OpaqueDraft | TermDraft
+
+
+@inlined
+def copy_mask(draft: Draft, masks: Masks, mask: int, donors: Bytes, donor: int) -> bool:
+    """Whether the donor differed anywhere in the mask."""
+    for position in range(masks.starts[mask], masks.ends[mask]):
+        variable = masks.order[position]
+        if draft.solution[variable] != donors[donor, variable]:
+            draft.change(variable, donors[donor, variable])
+    return bool(draft.state.changes)
+
+
+@kernel
+def donate(draft: Draft, masks: Masks, donors: Bytes, persistent: bool) -> bool:
+    """Copies each mask from a random donor, keeping what is better. Whether anything was.
+
+    `persistent` searches on for a donor that differs, and accepts ties too.
+    """
+    before = draft.kept()
+    for mask in range(len(masks.starts)):
+        draft.pulse.beat()
+        donor = random_below(draft.meter, len(donors))
+        for _ in range(len(donors) if persistent else 1):
+            if copy_mask(draft, masks, mask, donors, donor):
+                tried = draft.attempt()
+                draft.meter.recombinations += 1
+                if tried > draft.kept() or (persistent and tried == draft.kept()):
+                    draft.keep()
+                else:
+                    draft.undo()
+                break
+            donor = donor + 1 if donor + 1 < len(donors) else 0
+    return draft.kept() > before
+
+
+@kernel
+def exchange(first: Draft, second: Draft, masks: Masks) -> None:
+    """Swaps each mask between two parents, and keeps the swap if a child beats them both."""
+    for mask in range(len(masks.starts)):
+        first.pulse.beat()
+        for position in range(masks.starts[mask], masks.ends[mask]):
+            variable = masks.order[position]
+            value, other = first.solution[variable], second.solution[variable]
+            if value != other:
+                first.change(variable, other)
+                second.change(variable, value)
+        if not first.state.changes:
+            continue
+        parent = first.kept() if first.kept() > second.kept() else second.kept()
+        first_child = first.attempt()
+        first.meter.recombinations += 1
+        second_child = second.attempt()
+        first.meter.recombinations += 1
+        if first_child > parent or second_child > parent:
+            first.keep()
+            second.keep()
+        else:
+            first.undo()
+            second.undo()

@@ -1,0 +1,86 @@
+"""A draft whose every trial is a whole evaluation."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ltga.engine.individual import Fitness
+from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Ints, Longs, Record, record
+from ltga.engine.kernels.compile import inlined_methods
+from ltga.engine.kernels.intrinsics import call_fitness, call_python
+from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.moves.meter import spend
+
+OPAQUE_STATE = record(
+    changes=np.int64,
+    function=np.int64,  # the address of a compiled function, or 0
+    ask=np.int64,  # otherwise the id() of a callable that fills in the TRIED row
+    sign=np.float64,
+)
+TRIED, KEPT, BEST, GOAL = range(4)  # the rows of `fitness`
+
+
+@inlined_methods
+class OpaqueDraft(NamedTuple):
+    meter: Record
+    pulse: Pulse
+    state: Record
+    sizes: Ints
+    solution: Bytes
+    changed: Indices
+    previous: Bytes
+    fitness: Doubles
+    best: Bytes
+    integers: Longs
+    reals: Doubles
+
+    def change(self, variable: int, value: int) -> None:
+        """At most once for each variable in a trial."""
+        self.changed[self.state.changes] = variable
+        self.previous[self.state.changes] = self.solution[variable]
+        self.state.changes += 1
+        self.solution[variable] = value
+
+    def attempt(self) -> Fitness:
+        if self.state.function:
+            self.call_compiled()
+        else:
+            call_python(self.state.ask)
+        return self.row(TRIED)
+
+    def kept(self) -> Fitness:
+        return self.row(KEPT)
+
+    def keep(self) -> None:
+        self.set_row(KEPT, self.row(TRIED))
+        self.state.changes = 0
+
+    def undo(self) -> None:
+        for i in range(self.state.changes):
+            self.solution[self.changed[i]] = self.previous[i]
+        self.state.changes = 0
+
+    def call_compiled(self) -> None:
+        spend(self.meter, self.pulse, len(self.solution))
+        value, violation = call_fitness(
+            self.state.function, self.solution, self.integers, self.reals
+        )
+        if not (math.isfinite(value) and math.isfinite(violation)):
+            self.meter.failed_evaluations += 1
+            self.set_row(TRIED, (-math.inf, -math.inf))
+            return
+        tried = (-violation if violation > 0 else 0.0, value * self.state.sign)
+        self.set_row(TRIED, tried)
+        if tried > self.row(BEST):
+            self.set_row(BEST, tried)
+            for variable in range(len(self.solution)):
+                self.best[variable] = self.solution[variable]
+            if tried >= self.row(GOAL):
+                self.meter.allowance = self.meter.ticks
+
+    def row(self, which: int) -> Fitness:
+        return self.fitness[which, 0], self.fitness[which, 1]
+
+    def set_row(self, which: int, fitness: Fitness) -> None:
+        self.fitness[which, 0], self.fitness[which, 1] = fitness
