@@ -19,3 +19,9 @@ def fitness_of(value: float, violation: float, sign: float) -> Fitness:
     if not (math.isfinite(value) and math.isfinite(violation)):
         return FAILED
     return (-violation if violation > 0 else 0.0, value * sign)
+
+
+def not_finite(value: float, violation: float) -> str:
+    if math.isfinite(value):
+        return f"the violation was {violation}"
+    return f"the fitness was {value}"

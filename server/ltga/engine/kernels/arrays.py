@@ -22,3 +22,9 @@ def record(**fields: type) -> np.dtype[Any]:
 
 def blank(layout: np.dtype[Any]) -> Record:
     return np.zeros(1, layout)[0]
+
+
+def read_only(array: Bytes) -> Bytes:
+    view = array.view()
+    view.flags.writeable = False
+    return view

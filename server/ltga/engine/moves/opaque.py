@@ -15,7 +15,7 @@ from ltga.engine.moves.meter import spend
 OPAQUE_STATE = record(
     changes=np.int64,
     function=np.int64,  # the address of a compiled function, or 0
-    ask=np.int64,  # otherwise the id() of a callable that fills in the TRIED row
+    ask=np.int64,  # the id() of a callable that fills in TRIED, or with `function`, hears of failure
     sign=np.float64,
 )
 TRIED, KEPT, BEST, GOAL = range(4)  # the rows of `fitness`
@@ -69,6 +69,8 @@ class OpaqueDraft(NamedTuple):
         if not (math.isfinite(value) and math.isfinite(violation)):
             self.meter.failed_evaluations += 1
             self.set_row(TRIED, (-math.inf, -math.inf))
+            if self.state.ask:
+                call_python(self.state.ask)
             return
         tried = (-violation if violation > 0 else 0.0, value * self.state.sign)
         self.set_row(TRIED, tried)

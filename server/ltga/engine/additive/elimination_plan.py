@@ -1,0 +1,164 @@
+"""An order in which to eliminate every variable through small tables, if there is one.
+
+Eliminating a variable replaces the factors that hold it by one over all their other variables.
+The terms are the first factors, and step i makes factor `terms + i`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ltga.engine.additive.landscape import Landscape
+from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, blank, record
+from ltga.engine.kernels.compile import inlined, kernel
+from ltga.engine.kernels.pulse import Pulse
+
+MAX_WIDTH = 20  # a table has at most 2 ** MAX_WIDTH entries
+_TOTALS = record(steps=np.int64, entries=np.int64, choices=np.int64, pool=np.int64, largest=np.int64)
+_WAITING, _ELIMINATED, _IN_SCOPE = 1, 2, 4
+
+
+class Plan(NamedTuple):
+    totals: Record
+    sizes: Ints
+    starts: Indices
+    members: Indices
+    strides: Ints
+    bases: Ints  # in the landscape's scores for a term, and in the pool for a later factor
+    consumers: Ints  # the variable whose elimination uses the factor up, or -1
+    heads: Ints  # each variable has a linked list of its places in `members`
+    following: Ints
+    owners: Indices  # the factor of each place
+    order: Indices
+
+
+class _Scratch(NamedTuple):
+    marks: Bytes
+    stack: Indices
+    free_heads: Ints  # of lists of used-up factors, whose room in the pool is 2 ** i
+    free_next: Ints
+    size_classes: Bytes
+
+
+def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan | None:
+    count, terms = len(land.sizes), len(land.bases)
+
+    def extended(given: Indices | Ints, extra: int) -> Indices:
+        room = np.empty(len(given) + extra, given.dtype)
+        room[: len(given)] = given
+        return room
+
+    places = len(land.members) + (count + 1) * MAX_WIDTH
+    plan = Plan(
+        blank(_TOTALS),
+        land.sizes,
+        extended(land.starts, count),
+        extended(land.members, places - len(land.members)),
+        extended(land.strides, places - len(land.members)).view(np.int32),
+        extended(land.bases, count).view(np.int32),
+        np.full(terms + count, -1, np.int32),
+        np.full(count, -1, np.int32),
+        np.empty(places, np.int32),
+        np.empty(places, np.uint32),
+        np.empty(count, np.uint32),
+    )
+    scratch = _Scratch(
+        np.zeros(count, np.uint8),
+        np.empty(count, np.uint32),
+        np.full(MAX_WIDTH + 1, -1, np.int32),
+        np.empty(terms + count, np.int32),
+        np.empty(terms + count, np.uint8),
+    )
+    return plan if _plan(plan, scratch, most_entries, pulse) else None
+
+
+@inlined
+def _enlist(plan: Plan, factor: int) -> None:
+    for place in range(plan.starts[factor], plan.starts[factor + 1]):
+        variable = plan.members[place]
+        plan.owners[place], plan.following[place] = factor, plan.heads[variable]
+        plan.heads[variable] = place
+
+
+@inlined
+def _gather_scope(plan: Plan, marks: Bytes, variable: int, factor: int, limit: int) -> int:
+    """Writes the variable's neighbours as the factor's members. Its entries, or past the limit."""
+    start = end = np.int64(plan.starts[factor])
+    entries, place = 1, plan.heads[variable]
+    while place >= 0 and entries <= limit:
+        owner, place = plan.owners[place], plan.following[place]
+        if plan.consumers[owner] >= 0:
+            continue
+        for other in plan.members[plan.starts[owner] : plan.starts[owner + 1]]:
+            is_new = other != variable and not marks[other] & _IN_SCOPE
+            if is_new and plan.sizes[other] > 1 and entries <= limit:
+                marks[other] |= _IN_SCOPE
+                plan.members[end], plan.strides[end] = other, entries
+                entries *= plan.sizes[other]
+                end += 1
+    for other in plan.members[start:end]:
+        marks[other] ^= _IN_SCOPE
+    plan.starts[factor + 1] = end
+    return entries
+
+
+@inlined
+def _eliminate(plan: Plan, scratch: _Scratch, variable: int, factor: int, entries: int) -> None:
+    totals, terms = plan.totals, len(plan.bases) - len(plan.order)
+    size_class = 0
+    while 1 << size_class < entries:
+        size_class += 1
+    scratch.size_classes[factor] = size_class
+    if (reused := scratch.free_heads[size_class]) >= 0:
+        plan.bases[factor] = plan.bases[reused]
+        scratch.free_heads[size_class] = scratch.free_next[reused]
+    else:
+        plan.bases[factor] = totals.pool
+        totals.pool += 1 << size_class
+    place = plan.heads[variable]
+    while place >= 0:
+        owner, place = plan.owners[place], plan.following[place]
+        if plan.consumers[owner] < 0:
+            plan.consumers[owner] = variable
+            if owner >= terms:
+                scratch.free_next[owner] = scratch.free_heads[scratch.size_classes[owner]]
+                scratch.free_heads[scratch.size_classes[owner]] = owner
+    _enlist(plan, factor)
+    plan.order[totals.steps] = variable
+    totals.steps += 1
+    totals.choices += entries
+    totals.entries += entries * plan.sizes[variable]
+    totals.largest = max(totals.largest, entries * plan.sizes[variable])
+
+
+@kernel
+def _plan(plan: Plan, scratch: _Scratch, most_entries: int, pulse: Pulse) -> bool:
+    """Narrowest first, and neighbours next, so that one front moves along a chain or a band."""
+    count, totals, marks = len(plan.order), plan.totals, scratch.marks
+    terms = len(plan.bases) - count
+    for term in range(terms):
+        _enlist(plan, term)
+    for width in range(1, MAX_WIDTH + 1):
+        if totals.entries + (count - totals.steps << width) // 4 > most_entries:
+            break
+        for first in range(count):
+            if marks[first]:
+                continue
+            scratch.stack[0], depth = first, 1
+            while depth:
+                pulse.beat()
+                depth -= 1
+                variable, factor = scratch.stack[depth], terms + totals.steps
+                limit = (1 << width) // plan.sizes[variable]
+                entries = _gather_scope(plan, marks, variable, factor, limit)
+                marks[variable] = _ELIMINATED if entries <= limit else 0
+                if entries > limit:
+                    continue
+                _eliminate(plan, scratch, variable, factor, entries)
+                if totals.entries > most_entries or totals.pool > 2**25:
+                    return False
+                for other in plan.members[plan.starts[factor] : plan.starts[factor + 1]]:
+                    if not marks[other]:
+                        marks[other], scratch.stack[depth] = _WAITING, other
+                        depth += 1
+    return bool(totals.steps == count)

@@ -1,0 +1,1 @@
+"""The algorithms. Each is a dataclass of all its state, which is what a snapshot holds."""

@@ -1,0 +1,47 @@
+"""Greedy mixing with a random donor for each mask, as in Thierens and Bosman's slides."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ltga.core.result import StopReason
+from ltga.engine.algorithms.population import Population
+from ltga.engine.individual import Individual
+from ltga.engine.lanes.lane import Lane
+from ltga.engine.search import Search
+
+
+@dataclass
+class Gom:
+    starts: list[Individual]
+    population: Population | None = None
+
+    def advance(self, search: Search) -> None:
+        if self.population is None:
+            assert search.settings.population
+            solutions = [search.random_solution() for _ in range(search.settings.population)]
+            self.population = Population.initial(search, np.array(solutions), self.starts)
+        elif self.population.converged:
+            search.ledger.stop(StopReason.CONVERGED)
+        else:
+            _mix(search, self.population)
+            search.ledger.end_generation()
+
+
+def _mix(search: Search, population: Population) -> None:
+    """In place, as on the slides. Members that are mixed side by side change together."""
+    masks = search.linkage.learn(population.solutions, search.random).top_down()
+    mixed: dict[int, Individual] = {}
+
+    def recombine(member: int, lane: Lane[Any]) -> None:
+        lane.hold(population[member])
+        lane.donate(masks, population.solutions)
+        mixed[member] = lane.take()
+
+    members, lanes = range(len(population)), len(search.lanes)
+    for first in members[::lanes]:
+        search.each(partial(recombine, member) for member in members[first : first + lanes])
+        while mixed:
+            member, population[member] = mixed.popitem()

@@ -1,0 +1,73 @@
+"""The population pyramid of Goldman and Punch (2014), which needs no population size.
+
+A local optimum mixes with each level in turn, and joins the next one up whenever that improves it.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ltga.engine.algorithms.population import Population
+from ltga.engine.individual import FAILED, Individual
+from ltga.engine.lanes.lane import Lane
+from ltga.engine.linkage.tree import Masks
+from ltga.engine.search import Search
+
+RELEARN_GROWTH = 1.15
+MAX_BYTES = 2**28
+MAX_MEMBERS = 2**18
+MEMBER_BYTES = 200  # beside its variables
+
+
+@dataclass
+class Level:
+    members: Population
+    masks: Masks | None = None
+    relearn_at: float = 0.0
+
+    def current_masks(self, search: Search) -> Masks:
+        if self.masks is None or len(self.members) >= self.relearn_at:
+            tree = search.linkage.learn(self.members.solutions, search.random)
+            self.masks = tree.smallest_first(search.random, prune=True)
+            self.relearn_at = len(self.members) * RELEARN_GROWTH
+        return self.masks
+
+    def newer_half(self) -> "Level":
+        kept = range(len(self.members) // 2, len(self.members))
+        return Level(Population.of([self.members[member] for member in kept]))
+
+
+@dataclass
+class Pyramid:
+    levels: list[Level] = field(default_factory=list)
+
+    def rise(self, search: Search, lane: Lane[Any]) -> None:
+        """Takes what the lane holds up through the levels."""
+        self._add(lane.take(), 0)
+        height = 0
+        while height < len(self.levels):
+            level = self.levels[height]
+            height += 1
+            if lane.absorb(level.current_masks(search), level.members.solutions):
+                self._add(lane.take(), height)
+
+    @cached_property
+    def _seen(self) -> set[int]:
+        return {hash(row.tobytes()) for level in self.levels for row in level.members.solutions}
+
+    def _add(self, individual: Individual, height: int) -> None:
+        key = hash(individual.solution.tobytes())
+        if key in self._seen or individual.fitness == FAILED:
+            return
+        self._seen.add(key)
+        if height < len(self.levels):
+            self.levels[height].members.append(individual)
+        else:
+            self.levels.append(Level(Population.of([individual])))
+        if len(self._seen) > capacity(len(individual.solution)):
+            self.levels = [level.newer_half() for level in self.levels]
+            del self._seen
+
+
+def capacity(variables: int) -> int:
+    return max(min(MAX_BYTES // variables, MAX_MEMBERS), 64)

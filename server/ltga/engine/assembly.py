@@ -1,0 +1,84 @@
+"""Puts a search together for a problem and its resolved settings."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ltga.core.evaluator import Evaluator
+from ltga.core.function import UserFunction
+from ltga.core.parameter import bind
+from ltga.core.problem import Problem
+from ltga.core.settings import Settings
+from ltga.core.variables import Variables
+from ltga.engine.additive.check import checked
+from ltga.engine.additive.objective import Objective
+from ltga.engine.compiled import CompiledFunction, is_compiled
+from ltga.engine.driver.ledger import UNLIMITED, Ledger
+from ltga.engine.driver.watch import Watch
+from ltga.engine.external.noisy import NoisyOracle
+from ltga.engine.external.oracle import Oracle
+from ltga.engine.external.window import Journal, Window
+from ltga.engine.kind import Kind, kind_of, links_sparsely
+from ltga.engine.lanes.lane import Lane, Track
+from ltga.engine.lanes.opaque import CompiledLane, ExternalLane
+from ltga.engine.lanes.ring import Ring, ThreadRing
+from ltga.engine.lanes.terms import TermLane
+from ltga.engine.linkage.learn import Linkage
+from ltga.engine.linkage.metric import Metric
+from ltga.engine.linkage.structure import Structure
+from ltga.engine.loading import load_metric
+from ltga.engine.search import Search
+
+FIRST_EPOCH_TICKS = 2**27
+FIRST_EPOCH_EVALUATIONS = 20_000
+
+
+def build_metric(problem: Problem, settings: Settings) -> tuple[Metric, Structure]:
+    assert settings.metric
+    terms = None if settings.black_box else problem.terms
+    structure = Structure(problem.variables, terms, settings.interactions)
+    plugin = load_metric(settings.metric)
+    parameters = bind(f"the metric {settings.metric}", plugin.parameters, settings.metric_parameters)
+    return plugin.build(structure, **parameters), structure
+
+
+def assemble(
+    problem: Problem,
+    settings: Settings,
+    ledger: Ledger,
+    watch: Watch,
+    evaluator: Evaluator | None = None,
+    journal: Journal | None = None,
+) -> Search:
+    sizes, count = np.require(problem.variables.sizes, np.int32, "CW"), settings.parallelism or 1
+    if problem.terms is not None:
+        problem = replace(problem, terms=checked(problem.terms, sizes))
+    kind = kind_of(problem, settings) if evaluator is None else Kind.EXTERNAL
+    threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
+    ring = ThreadRing(settings.threads) if threaded else Ring()
+    track = Track(sizes, 1.0 if settings.maximize else -1.0, ledger, watch, ring, count)
+    metric, structure = build_metric(problem, settings)
+    linkage = Linkage(metric, structure, links_sparsely(problem, settings), watch.pulse, watch.poll)
+    lanes: list[Lane[Any]]
+    if kind is Kind.TERMS:
+        assert problem.terms is not None
+        objective = Objective(problem.terms, sizes, track.sign)
+        lanes = [TermLane(track, objective) for _ in range(count)]
+        return Search(settings, track, lanes, linkage, FIRST_EPOCH_TICKS)
+    if kind is Kind.COMPILED:
+        function = CompiledFunction.of(problem)
+        lanes = [CompiledLane(track, function) for _ in range(count)]
+        return Search(settings, track, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes))
+    window = Window(track, evaluator or user_function(problem), journal)
+    oracle = (NoisyOracle if settings.noisy else Oracle)(track, window)
+    lanes = [ExternalLane(track, oracle) for _ in range(count)]
+    # Its journal takes the place of snapshots, so its lanes never have to wait for each other.
+    return Search(settings, track, lanes, linkage, UNLIMITED, oracle)
+
+
+def user_function(problem: Problem) -> UserFunction:
+    assert problem.function
+    if is_compiled(problem):
+        return UserFunction(CompiledFunction.of(problem).call, Variables(problem.variables.sizes))
+    return UserFunction(problem.function, problem.variables, problem.batch)

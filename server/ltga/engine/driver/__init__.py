@@ -1,0 +1,1 @@
+"""The one run driver: budgets, stopping, updates and checkpoints."""

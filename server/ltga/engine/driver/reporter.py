@@ -1,0 +1,146 @@
+"""Turns a run's state into updates and, at its end, a result."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
+from ltga.core.update import Update
+from ltga.core.variables import Variables
+from ltga.engine.algorithms.population import Population
+from ltga.engine.driver.ledger import Ledger, Tally
+from ltga.engine.driver.statistics import diversity, mean_value
+from ltga.engine.driver.watch import Watch
+from ltga.engine.individual import FAILED, Individual
+from ltga.engine.linkage.tree import Tree
+
+IMPROVEMENT_SECONDS = 0.05  # Improvements that come faster share an update.
+TIMER_SECONDS = 0.5
+COST_FACTOR = 100  # A timed update waits this many times as long as the last one took.
+MOST_HISTORY = 10_000
+COMPILING = "compiling kernels, on first use only"
+
+
+@dataclass
+class Reporter:
+    variables: Variables
+    settings: Settings
+    ledger: Ledger
+    watch: Watch
+    on_update: Callable[[Update], None] | None
+    earlier: Tally  # What a resumed run had reached; nothing less is reported while it catches up.
+    history: list[Update] = field(default_factory=list)
+    population: Callable[[], Population | None] = lambda: None
+    tree: Callable[[], Tree | None] = lambda: None
+    notice: Callable[[], str] = lambda: ""
+
+    def __post_init__(self) -> None:
+        self._sign = 1.0 if self.settings.maximize else -1.0
+        self._sequence = 0
+        self._sent_at, self._cost = time.perf_counter(), 0.0
+        self._sent_best: Individual | None = None
+        self._sent_tree: Tree | None = None
+        self._sent_notice = ""
+        self._statistics: dict[str, Any] = {}
+
+    @property
+    def tally(self) -> Tally:
+        now, earlier = self.ledger.tally, self.earlier
+        if now.ticks < earlier.ticks:
+            now = replace(earlier, best=now.best)
+        was_better = earlier.best and earlier.best.fitness > (now.best.fitness if now.best else FAILED)
+        return replace(now, best=earlier.best) if was_better and not self.settings.noisy else now
+
+    def report_if_due(self) -> None:
+        waited = time.perf_counter() - self._sent_at
+        pause = TIMER_SECONDS
+        if self.tally.best is not self._sent_best:
+            pause = min(max(IMPROVEMENT_SECONDS, COST_FACTOR * self._cost), 1.0)
+        if waited >= pause or self._notice() != self._sent_notice or not self._sequence:
+            self.report()
+
+    def report_generation(self) -> None:
+        if self.ledger.tally.ticks > self.earlier.ticks:
+            self.report()
+
+    def report(self) -> None:
+        began, tally = time.perf_counter(), self.tally
+        # Neither may call a kernel from within the compiler.
+        tree = self._sent_tree if self.watch.loading else self._tree()
+        if not self.watch.loading and (population := self.population()):
+            mean, spread = mean_value(population), diversity(population, self.variables.sizes)
+            signed = None if mean is None else mean * self._sign
+            self._statistics = {"mean_fitness": signed, "diversity": spread}
+        self._sequence += 1
+        self._sent_notice = self._notice()
+        update = Update(
+            sequence=self._sequence,
+            generation=tally.generations,
+            notice=self._sent_notice,
+            **self._figures(tally),
+            **self._statistics,
+        )
+        self._remember(update)
+        if self.on_update:
+            if tally.best is not self._sent_best:
+                update = replace(update, **self._solution(tally))
+            if tree and tree is not self._sent_tree:
+                update = replace(update, tree=tree.report())
+            self.on_update(update)
+        self._sent_best, self._sent_tree = tally.best, tree
+        self._sent_at = time.perf_counter()
+        self._cost = self._sent_at - began
+
+    def result(self, reason: StopReason, error: str) -> Result:
+        tally, tree = self.tally, self._tree()
+        assert self.settings.seed is not None
+        return Result(
+            stop_reason=reason,
+            seed=self.settings.seed,
+            maximize=self._sign > 0,
+            feasible=tally.best is not None and tally.best.fitness[0] == 0,
+            generations=tally.generations,
+            recombinations=tally.recombinations,
+            error=error,
+            tree=tree.report() if tree else None,
+            history=self.history,
+            **self._figures(tally),
+            **self._solution(tally),
+        )
+
+    def _figures(self, tally: Tally) -> dict[str, Any]:
+        return {
+            "evaluations": -(-tally.ticks // len(self.variables)),
+            "partial_evaluations": tally.partial_evaluations,
+            "failed_evaluations": tally.failed_evaluations,
+            "local_search_steps": tally.local_search_steps,
+            "seconds": self.watch.seconds,
+            # Adding 0.0 turns -0.0 into 0.0.
+            "best_fitness": tally.best.fitness[1] * self._sign + 0.0 if tally.best else None,
+            "best_violation": -tally.best.fitness[0] + 0.0 if tally.best else 0.0,
+        }
+
+    def _solution(self, tally: Tally) -> dict[str, Any]:
+        solution = tally.best.solution.tolist() if tally.best else []
+        values = self.variables.values_of(solution) if solution else None
+        return {"best_solution": solution, "best_values": values}
+
+    def _tree(self) -> Tree | None:
+        return self.tree() if self.settings.report_tree else None
+
+    def _notice(self) -> str:
+        return COMPILING if self.watch.compiling else self.notice()
+
+    def _remember(self, update: Update) -> None:
+        """A long run keeps every other update of those that improved nothing, or else of all."""
+        history = self.history
+        history.append(update)
+        if len(history) > MOST_HISTORY:
+            thinned = [
+                entry
+                for place, entry in enumerate(history)
+                if place % 2 == 0 or entry.best_fitness != history[place - 1].best_fitness
+            ]
+            history[:] = thinned if len(thinned) < 0.9 * MOST_HISTORY else history[::2]

@@ -1,0 +1,178 @@
+"""Runs a search to its end, embedded or in a server's worker."""
+
+import copy
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from os import PathLike
+
+from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.evaluator import Evaluator
+from ltga.core.function import describe
+from ltga.core.problem import Problem
+from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
+from ltga.core.update import Update
+from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
+from ltga.engine.assembly import assemble
+from ltga.engine.driver.checkpoint import KEPT_SOLUTIONS, Checkpoint, Progress
+from ltga.engine.driver.checkpoint_file import CheckpointFile
+from ltga.engine.driver.ledger import Ledger, Stop
+from ltga.engine.driver.reporter import Reporter
+from ltga.engine.driver.starts import evaluate_starts
+from ltga.engine.driver.stopping import limits_of
+from ltga.engine.driver.watch import Interrupt, Watch
+from ltga.engine.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
+from ltga.engine.kind import Kind, kind_of
+from ltga.engine.resolve import resolve
+from ltga.engine.search import Search
+
+
+def run(
+    problem: Problem,
+    settings: Settings,
+    *,
+    evaluator: Evaluator | None = None,
+    on_update: Callable[[Update], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+) -> Result:
+    """Ctrl-C and `cancelled` end the run with its best so far. A failure raises RunError."""
+    if problem.pool is not None and evaluator is None:
+        raise SpecError("a remote problem needs a server, or a command that evaluates it")
+    with ExitStack() as stack:
+        saved = None
+        if checkpoint is not None:
+            saved = Checkpoint(stack.enter_context(closing(CheckpointFile(checkpoint))))
+            settings = saved.complete(settings)
+        settings = resolve(problem, settings)
+        if saved:
+            saved.claim(problem, settings)
+        watch = stack.enter_context(Watch(saved.progress.seconds if saved else 0.0, cancelled))
+        return _Run(problem, settings, evaluator, watch, saved, on_update).finish()
+
+
+class _Run:
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Settings,
+        evaluator: Evaluator | None,
+        watch: Watch,
+        saved: Checkpoint | None,
+        on_update: Callable[[Update], None] | None,
+    ) -> None:
+        self.problem, self.settings, self.evaluator = problem, settings, evaluator
+        self.watch, self.saved = watch, saved
+        self.kind = Kind.EXTERNAL if evaluator else kind_of(problem, settings)
+        self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
+        self.snapshot = saved.load_snapshot() if saved else None
+        count = len(problem.variables)
+        tally = copy.copy((self.snapshot or self.origin).tally)
+        self.ledger = Ledger(count, limits_of(settings, self.kind, count), tally)
+        self.search: Search | None = None
+        self.algorithm: Algorithm | None = None
+        self.deadline = settings.max_seconds
+        if settings.noisy and self.deadline:
+            self.deadline *= 1 - FINAL_SHARE
+        self.reporter = reporter = Reporter(
+            problem.variables, settings, self.ledger, watch, on_update, earlier.tally
+        )
+        reporter.history += earlier.history
+        reporter.population = lambda: self.algorithm.population if self.algorithm else None
+        reporter.tree = lambda: self.search.linkage.latest if self.search else None
+        if evaluator:
+            reporter.notice = evaluator.notice
+        every = settings.algorithm in ("ltga", "gom")
+        self.ledger.on_generation = reporter.report_generation if every else watch.poll
+        watch.on_poll = self._poll
+
+    def finish(self) -> Result:
+        try:
+            reason = self._until_stopped(self._search)
+            if self.settings.noisy and reason is not StopReason.CANCELLED:
+                self._until_stopped(self._measure_winner)
+            if self.reporter.tally.best is None and self.ledger.tally.failed_evaluations:
+                raise LtgaError(f"every evaluation failed: {self.ledger.error}")
+            self.reporter.report()
+            self._save()
+        except SpecError:
+            raise
+        except Exception as error:
+            message = str(error) if isinstance(error, LtgaError) else describe(error)
+            self._save_after_failure()
+            raise RunError(message, self._result(StopReason.FAILED, message)) from error
+        return self._result(reason, self.ledger.error)
+
+    def _until_stopped(self, work: Callable[[], None]) -> StopReason:
+        try:
+            work()
+        except Stop:
+            pass
+        except Interrupt as interrupt:
+            self.ledger.stop(interrupt.reason)
+        except KeyboardInterrupt:
+            self.ledger.stop(StopReason.CANCELLED)
+        finally:
+            self.watch.on_poll = None
+            if self.search:
+                self.search.salvage()
+        return self.ledger.stop_reason or StopReason.MAX_EVALUATIONS
+
+    def _search(self) -> None:
+        journal = self.saved.file if self.saved else None
+        self.search = search = assemble(
+            self.problem, self.settings, self.ledger, self.watch, self.evaluator, journal
+        )
+        epoch = self.snapshot.epoch if self.snapshot else 0
+        search.reseed(epoch)
+        if self.snapshot:
+            self.algorithm = restore(search, self.snapshot.algorithm)
+        else:
+            starts = evaluate_starts(search, self.problem.variables, self.origin.solutions)
+            self.algorithm = begin(search, starts)
+        while True:
+            self.ledger.check_limits()
+            self.algorithm.advance(search)
+            self.ledger.check()
+            epoch += 1
+            search.reseed(epoch)
+            if self.saved and self.kind is not Kind.EXTERNAL and self.saved.snapshot_pacer.is_due:
+                self.saved.save_snapshot(epoch, self.ledger.tally, self.algorithm)
+
+    def _measure_winner(self) -> None:
+        if self.search and isinstance(self.search.oracle, NoisyOracle):
+            ledger, most = self.ledger, self.settings.max_evaluations
+            evaluations = final_evaluations(most or max(ledger.evaluations, 100))
+            ledger.budget = ledger.tally.ticks + evaluations * ledger.variables
+            ledger.stop_reason, self.deadline = None, self.settings.max_seconds
+            self.watch.on_poll = self._poll
+            self.search.oracle.measure_winner(evaluations)
+
+    def _poll(self) -> None:
+        # A compiled search is let find one solution; an evaluator may never answer.
+        can_stop = self.reporter.tally.best or self.kind is Kind.EXTERNAL
+        if self.deadline is not None and self.watch.seconds >= self.deadline and can_stop:
+            raise Interrupt(StopReason.MAX_SECONDS)
+        self.reporter.report_if_due()
+        if self.saved and self.saved.progress_pacer.is_due:
+            self._save()
+
+    def _save(self) -> None:
+        if not self.saved:
+            return
+        tally, population = self.reporter.tally, self.reporter.population()
+        members = population.fittest(KEPT_SOLUTIONS) if population else []
+        solutions = [tally.best, *members] if tally.best else []
+        self.saved.save_progress(
+            Progress(tally, self.watch.seconds, solutions, self.reporter.history)
+        )
+
+    def _save_after_failure(self) -> None:
+        with suppress(LtgaError):  # The failure may be that nothing can be written.
+            if self.saved and self.reporter.tally.best is None:
+                self.saved.forget()  # or the mended function would be given the same failures
+            else:
+                self._save()
+
+    def _result(self, reason: StopReason, error: str) -> Result:
+        return self.reporter.result(reason, error)

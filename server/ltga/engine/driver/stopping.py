@@ -1,0 +1,41 @@
+"""From a run's settings to the limits that its ledger keeps."""
+
+import math
+
+from ltga.core.settings import Settings
+from ltga.engine.driver.ledger import Limits
+from ltga.engine.external.noisy import final_evaluations
+from ltga.engine.individual import Fitness
+from ltga.engine.kind import Kind
+
+PATIENCE_WITH_TARGET = 30
+
+
+def limits_of(settings: Settings, kind: Kind, variables: int) -> Limits:
+    evaluations, generations = settings.max_evaluations, settings.max_generations
+    if settings.noisy and evaluations:
+        evaluations -= final_evaluations(evaluations)
+    patience = None
+    if settings.algorithm == "ltga":
+        generations = generations or variables
+    elif (evaluations, generations, settings.max_seconds) == (None, None, None):
+        patience = _patience(kind, variables)
+        patience *= 1 if settings.target is None else PATIENCE_WITH_TARGET
+    return Limits(evaluations, generations, _goal(settings), patience)
+
+
+def _patience(kind: Kind, variables: int) -> int:
+    """The cheaper an evaluation, the more are worth a try."""
+    if kind is Kind.TERMS:
+        return min(max(10**8 // variables, 1_000), 200_000)
+    if kind is Kind.COMPILED:
+        return min(10_000 + 2_000 * variables, 1_000_000)
+    return 1_000 + 200 * variables
+
+
+def _goal(settings: Settings) -> Fitness:
+    """A sum's rounding must not miss a target, nor may a whole number pass for the next."""
+    if settings.target is None:
+        return (math.inf, math.inf)
+    slack = min(abs(settings.target) * 1e-12, 0.25)
+    return (0.0, (settings.target if settings.maximize else -settings.target) - slack)

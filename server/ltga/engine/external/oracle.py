@@ -1,0 +1,82 @@
+"""Gives lanes a candidate's fitness, and never pays for the same one twice."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ltga.core.result import StopReason
+from ltga.engine.external.cache import CAPACITY, Cache, key_of
+from ltga.engine.external.window import Window
+from ltga.engine.individual import Fitness, Individual
+from ltga.engine.kernels.arrays import Bytes, Ints
+from ltga.engine.lanes.lane import Track
+
+SWEEP_AFTER_REPEATS = 256
+STALL_AFTER_REPEATS = 500_000
+
+
+class Oracle:
+    def __init__(self, track: Track, window: Window) -> None:
+        self.repeats = 0  # cache hits since the last evaluation
+        self._track, self._ledger, self._window = track, track.ledger, window
+        self._cache = Cache()
+        self._out: set[bytes] = set()
+        self._space = _count_candidates(track.sizes)
+        self._sweep: Iterator[tuple[int, ...]] | None = None
+
+    def fitness(self, solution: Bytes) -> Fitness:
+        key = key_of(solution.tobytes())
+        while key in self._out:
+            self._track.ring.await_turn()
+        if (known := self._cache.get(key)) is None:
+            return self._evaluate(key, solution)
+        self.repeats += 1
+        if self._sweep or self.repeats % SWEEP_AFTER_REPEATS == 0:
+            self._break_repetition()
+        return known
+
+    def remember(self, known: Individual) -> bool:
+        """Whether the user's word on this fitness is taken."""
+        self._cache.put(key_of(known.solution.tobytes()), known.fitness)
+        self._ledger.offer(*known)
+        return True
+
+    def salvage(self) -> None:
+        for solution, fitness in self._window.salvage():
+            self._ledger.offer(solution, fitness)
+
+    def _evaluate(self, key: bytes, solution: Bytes) -> Fitness:
+        self._out.add(key)
+        try:
+            fitness = self._window.evaluate(solution)
+        finally:
+            self._out.remove(key)
+        self.repeats = 0
+        self._cache.put(key, fitness)
+        self._ledger.offer(solution, fitness)
+        if self._space and len(self._cache) == self._space:
+            self._ledger.stop(StopReason.EXHAUSTED)
+        return fitness
+
+    def _break_repetition(self) -> None:
+        """A search that only repeats itself finishes off a small space, or else gives up."""
+        self._track.watch.poll()
+        if self._space and 2 * len(self._cache) >= self._space:
+            self._sweep = self._sweep or itertools.product(*map(range, self._track.sizes))
+            for candidate in map(bytes, self._sweep):
+                key = key_of(candidate)
+                if key not in self._out and self._cache.get(key) is None:
+                    self._evaluate(key, np.frombuffer(candidate, np.uint8))
+            self._ledger.stop(StopReason.EXHAUSTED)
+        elif self.repeats >= STALL_AFTER_REPEATS:
+            self._ledger.stop(StopReason.STALLED)
+        self._ledger.check()
+
+
+def _count_candidates(sizes: Ints) -> int | None:
+    """None if there are more than the cache is sure to hold."""
+    if np.log2(sizes).sum() > math.log2(CAPACITY):
+        return None
+    return math.prod(sizes.tolist())

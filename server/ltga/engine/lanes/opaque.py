@@ -1,0 +1,120 @@
+"""Lanes for a function that gives whole evaluations and nothing else."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ltga.engine.compiled import CompiledFunction
+from ltga.engine.external.oracle import Oracle
+from ltga.engine.individual import FAILED, Individual
+from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Longs, blank
+from ltga.engine.lanes.lane import Lane, Track
+from ltga.engine.linkage.tree import Masks
+from ltga.engine.moves import climb, mix
+from ltga.engine.moves.opaque import BEST, KEPT, OPAQUE_STATE, TRIED, OpaqueDraft
+
+LONGEST_SLICE = 4096
+CACHE_HITS_PER_EVALUATION = 16  # Hits cost a little, or a tactic that only repeats would rule.
+
+
+class OpaqueLane(Lane[OpaqueDraft]):
+    def evaluate(self, solution: Bytes) -> Individual:
+        self.draft.solution[:] = solution
+        self.perform(climb.evaluate)
+        return self.take()
+
+    def hold(self, individual: Individual, draft: OpaqueDraft | None = None) -> None:
+        draft = draft or self.draft
+        draft.solution[:], draft.fitness[KEPT] = individual
+
+    def take(self, draft: OpaqueDraft | None = None) -> Individual:
+        draft = draft or self.draft
+        return Individual(draft.solution.copy(), tuple(draft.fitness[KEPT].tolist()))
+
+    def climb(self) -> None:
+        self.perform(climb.climb, self.scratch)
+
+    def climb_steepest(self) -> None:
+        self.perform(climb.climb_steepest)
+
+    def absorb(self, masks: Masks, donors: Bytes) -> bool:
+        return self.perform(mix.donate, masks, donors, True)
+
+    @cached_property
+    def scratch(self) -> Indices:
+        return np.empty(len(self.track.sizes), np.uint32)
+
+    def _blank_draft(self, integers: Longs, reals: Doubles) -> OpaqueDraft:
+        sizes, state = self.track.sizes, blank(OPAQUE_STATE)
+        state["sign"] = self.track.sign
+        solution, previous, best = np.zeros((3, len(sizes)), np.uint8)
+        return OpaqueDraft(
+            self.meter,
+            self.track.watch.pulse,
+            state,
+            sizes,
+            solution,
+            np.empty(len(sizes), np.uint32),
+            previous,
+            np.array([FAILED, FAILED, FAILED, self.ledger.limits.goal]),
+            best,
+            integers,
+            reals,
+        )
+
+    def _slice_evaluations(self) -> int:
+        # Short at first, so that updates keep up with a slow function.
+        return min(1 + self.ledger.evaluations // 4, LONGEST_SLICE)
+
+
+class CompiledLane(OpaqueLane):
+    def __init__(self, track: Track, function: CompiledFunction) -> None:
+        self._function = function
+        self._error = ""
+        super().__init__(track)
+
+    def _make_draft(self) -> OpaqueDraft:
+        draft = self._blank_draft(self._function.integers, self._function.reals)
+
+        def explain_failure() -> None:
+            draft.state["ask"] = 0
+            self._error = self._function.explain(draft.solution)
+
+        draft.state["function"] = self._function.address
+        draft.state["ask"] = self._callback(explain_failure)
+        return draft
+
+    def _offer_best(self) -> None:
+        for draft in self.drafts:
+            self.ledger.offer(draft.best, tuple(draft.fitness[BEST].tolist()))
+            draft.fitness[BEST] = self.ledger.best_fitness
+        self.ledger.error = self.ledger.error or self._error
+
+
+class ExternalLane(OpaqueLane):
+    """Its turn passes at each evaluation, and the oracle keeps the books."""
+
+    def __init__(self, track: Track, oracle: Oracle) -> None:
+        self._oracle = oracle
+        super().__init__(track)
+
+    def _make_draft(self) -> OpaqueDraft:
+        draft = self._blank_draft(np.empty(0, np.int64), np.empty(0))
+        oracle, solution, tried = self._oracle, draft.solution, draft.fitness[TRIED].data
+        hit_effort = max(len(solution) // CACHE_HITS_PER_EVALUATION, 1)
+
+        def ask() -> None:
+            tried[0], tried[1] = oracle.fitness(solution)
+            self.effort += hit_effort if oracle.repeats else len(solution)
+
+        draft.state["ask"] = self._callback(ask)
+        return draft
+
+    def _offer_best(self) -> None:
+        pass
+
+    def _begin_slice(self) -> None:
+        self.ledger.check()
+
+    def _end_slice(self) -> None:
+        self.settle()

@@ -1,0 +1,80 @@
+"""Lanes for a problem whose terms are known."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ltga.engine.additive import climb, graft
+from ltga.engine.additive.draft import TERM_STATE, TermDraft, score_whole
+from ltga.engine.additive.objective import Objective
+from ltga.engine.individual import Individual
+from ltga.engine.kernels.arrays import Bytes, Longs, blank
+from ltga.engine.lanes.lane import Lane, Track
+from ltga.engine.linkage.tree import Masks
+
+SLICE_TICKS = 2**18
+
+
+class TermLane(Lane[TermDraft]):
+    def __init__(self, track: Track, objective: Objective) -> None:
+        self.objective = objective
+        super().__init__(track)
+
+    def evaluate(self, solution: Bytes) -> Individual:
+        self.perform(score_whole, solution)
+        return self.take()
+
+    def hold(self, individual: Individual, draft: TermDraft | None = None) -> None:
+        self.perform(score_whole, individual.solution, draft=draft)
+
+    def take(self, draft: TermDraft | None = None) -> Individual:
+        draft = draft or self.draft
+        solution = draft.solution.copy()
+        return Individual(solution, self.objective.fitness(solution))
+
+    def climb(self) -> None:
+        self.perform(climb.climb)
+
+    def climb_steepest(self) -> None:
+        self.perform(climb.climb_steepest, self._gains)
+
+    def absorb(self, masks: Masks, donors: Bytes) -> bool:
+        return self.perform(graft.graft, masks, donors, self.objective.mirrored)
+
+    def cross(self, donors: Bytes) -> None:
+        self.perform(graft.cross, donors, self.objective.mirrored)
+
+    @cached_property
+    def _gains(self) -> Longs:
+        return np.empty(len(self.track.sizes), np.int64)
+
+    def _make_draft(self) -> TermDraft:
+        landscape, count = self.objective.landscape, len(self.track.sizes)
+        state = blank(TERM_STATE)
+        state["kept"] = np.iinfo(np.int64).min
+        state["goal"] = self.objective.score_near(self.ledger.limits.goal)
+        return TermDraft(
+            self.meter,
+            self.track.watch.pulse,
+            state,
+            landscape,
+            np.zeros(count, np.uint8),
+            np.empty(len(landscape.bases), np.int32),
+            np.empty(2 * count, np.uint32),
+            np.empty(2 * count, np.uint8),
+            np.empty(count + 1, np.uint32),
+            np.zeros(count, np.uint8),
+        )
+
+    def _offer_best(self) -> None:
+        for draft in self.drafts:
+            changes, _, kept, *_ = draft.state.item()
+            if kept > self.objective.best_score:
+                self.objective.best_score = kept
+                solution = draft.solution.copy()
+                # A trial may be under way; the earliest value of each variable is written last.
+                solution[draft.changed[:changes][::-1]] = draft.previous[:changes][::-1]
+                self.ledger.offer(solution, self.objective.fitness(solution))
+
+    def _slice_evaluations(self) -> int:
+        return max(SLICE_TICKS // len(self.track.sizes), 4)

@@ -1,0 +1,121 @@
+"""Checks a run's settings against its problem, and fills in what was left to the engine."""
+
+import functools
+import math
+import secrets
+from dataclasses import replace
+
+import psutil
+
+from ltga.core.errors import LimitError, SpecError
+from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
+from ltga.core.problem import Problem
+from ltga.core.settings import Settings
+from ltga.core.start import Start
+from ltga.engine.algorithms import pyramid
+from ltga.engine.assembly import build_metric
+from ltga.engine.external import cache
+from ltga.engine.kind import MAX_DENSE_VARIABLES, Kind, kind_of, links_sparsely
+from ltga.engine.linkage.metric import ClusterMetric, Metric
+from ltga.engine.linkage.structure import positions_of
+
+DEFAULT_POPULATION = 256
+DEFAULT_PERTURBATION = 5
+BATCH_PARALLELISM = 32
+LANES_PER_THREAD = 4
+MAX_CLUSTER_VARIABLES = 5_000  # Merging by a cluster metric takes n^3 steps.
+
+_ONLY_FOR = {
+    "population": ("ltga", "gom"),
+    "perturbation": ("ils",),
+    "local_search": ("ltga",),
+    "mixing_only": ("pyramid",),
+}
+_DEFAULTS = Settings()
+
+
+def resolve(problem: Problem, settings: Settings) -> Settings:
+    _check_against(problem, settings)
+    algorithm = settings.algorithm
+    chosen = {
+        "seed": secrets.randbelow(MAX_EXACT_INTEGER),
+        "maximize": problem.maximize,
+        "metric": "mutual-information" if algorithm == "gom" else "pairwise",
+        "population": DEFAULT_POPULATION if algorithm in _ONLY_FOR["population"] else None,
+        "perturbation": DEFAULT_PERTURBATION if algorithm == "ils" else None,
+        "parallelism": _default_parallelism(problem, settings),
+    }
+    missing = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
+    settings = replace(settings, **missing)  # type: ignore[arg-type]
+    _check_size(problem, settings, build_metric(problem, settings)[0])
+    return settings
+
+
+def estimate_memory(problem: Problem, settings: Settings) -> int:
+    """Bytes, once the run has grown as far as it may."""
+    count, lanes, terms = len(problem.variables), settings.parallelism or 1, problem.terms
+    kind = kind_of(problem, settings)
+    total = 300 * count + lanes * (16 * count + 20_000)
+    if terms is not None:
+        total += 60 * len(terms.members) + 50 * len(terms) + 32 * len(terms.values)
+    if terms is not None and kind is Kind.TERMS:
+        total += lanes * (4 * len(terms) + 110 * count)
+    if kind is Kind.EXTERNAL:
+        total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, settings.max_evaluations or 2**62)
+    if settings.algorithm != "ils" and not links_sparsely(problem, settings):
+        total += 4 * count * count
+    if settings.algorithm == "pyramid":
+        members = min(pyramid.capacity(count), settings.max_evaluations or 2**62)
+        return total + members * (2 * count + pyramid.MEMBER_BYTES)
+    return total + (settings.population or 1) * (6 * count + pyramid.MEMBER_BYTES)
+
+
+def _default_parallelism(problem: Problem, settings: Settings) -> int:
+    if kind_of(problem, settings) is Kind.EXTERNAL:
+        return BATCH_PARALLELISM if problem.batch or problem.pool is not None else 1
+    return 1 if settings.threads == 1 else min(LANES_PER_THREAD * settings.threads, MAX_PARALLELISM)
+
+
+def _check_against(problem: Problem, settings: Settings) -> None:
+    for name, algorithms in _ONLY_FOR.items():
+        is_set = getattr(settings, name) != getattr(_DEFAULTS, name)
+        if is_set and settings.algorithm not in algorithms:
+            raise SpecError(
+                f"{name} goes with the algorithm {' or '.join(algorithms)}, "
+                f"not {settings.algorithm}"
+            )
+    if settings.noisy and problem.terms is not None:
+        raise SpecError("noisy goes with a function; this problem's terms always add up the same")
+    positions_of(settings.interactions, problem.variables)
+    for number, start in enumerate(settings.warm_start, 1):
+        try:
+            _check_start(problem, start)
+        except SpecError as error:
+            raise SpecError(f"warm_start {number}: {error}") from None
+
+
+def _check_start(problem: Problem, start: Start) -> None:
+    problem.variables.solution_of(start.solution)
+    for number in (0.0 if start.fitness is None else start.fitness, start.violation):
+        if not hasattr(number, "__float__") or not math.isfinite(number):
+            raise SpecError(f"its fitness and violation must be finite numbers, not {number!r:.80}")
+
+
+def _check_size(problem: Problem, settings: Settings, metric: Metric) -> None:
+    count = len(problem.variables)
+    if settings.algorithm != "ils":
+        if isinstance(metric, ClusterMetric):
+            check_limit(f"variables for the metric {settings.metric}", count, MAX_CLUSTER_VARIABLES)
+        elif not links_sparsely(problem, settings):
+            check_limit("variables of a black box, ltga or gom", count, MAX_DENSE_VARIABLES)
+    needed, present = estimate_memory(problem, settings), _physical_memory()
+    if needed > present:
+        raise LimitError(
+            f"this run needs about {needed / 2**30:,.1f} GiB of memory, and the machine has "
+            f"{present / 2**30:,.1f}; lower population or parallelism"
+        )
+
+
+@functools.cache
+def _physical_memory() -> int:
+    return psutil.virtual_memory().total

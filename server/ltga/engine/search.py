@@ -1,0 +1,82 @@
+"""What an algorithm works with."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ltga.core.errors import LtgaError
+from ltga.core.settings import Settings
+from ltga.engine.driver.ledger import FIRST_FAILURES
+from ltga.engine.external.oracle import Oracle
+from ltga.engine.individual import FAILED, Individual
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.lanes.lane import Lane, Track
+from ltga.engine.linkage.learn import Linkage
+
+Job = Callable[[Any], None]  # It takes a lane.
+REDRAWS = 10
+LONGEST_EPOCH_TICKS = 2**32
+
+
+@dataclass
+class Search:
+    settings: Settings
+    track: Track
+    lanes: Sequence[Lane[Any]]
+    linkage: Linkage
+    first_epoch: int  # ticks
+    oracle: Oracle | None = None  # where the fitness is external
+    random: np.random.Generator = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.ledger, self.sizes = self.track.ledger, self.track.sizes
+        self._alike = int(self.sizes[0]) if (self.sizes == self.sizes[0]).all() else None
+
+    def reseed(self, epoch: int) -> None:
+        """All randomness starts afresh with each epoch, so a snapshot need hold none."""
+        self.random = np.random.default_rng([self.settings.seed or 0, epoch])
+        for lane in self.lanes:
+            lane.meter["random"] = self.random.bit_generator.random_raw()
+
+    def each(self, jobs: Iterable[Job]) -> None:
+        """Each lane takes the next job when it is free. Returns when all are done."""
+        remaining = iter(jobs)
+
+        def work(lane: Lane[Any]) -> None:
+            for job in remaining:
+                job(lane)
+
+        self.track.ring.run([partial(work, lane) for lane in self.lanes])
+        self.ledger.check()
+
+    def random_solution(self) -> Bytes:
+        return self.random.integers(self._alike or self.sizes, size=len(self.sizes)).astype(np.uint8)
+
+    def fresh(self, lane: Lane[Any]) -> Individual:
+        """A random solution, held by the lane. One that fails is drawn again."""
+        tally, draws = self.ledger.tally, 0
+        while True:
+            individual = lane.evaluate(self.random_solution())
+            draws += 1
+            if individual.fitness > FAILED or (tally.best and draws >= REDRAWS):
+                return individual
+            failures = tally.failed_evaluations - len(self.settings.warm_start)
+            if not tally.best and failures >= FIRST_FAILURES:
+                raise LtgaError(f"the first {failures} candidates all failed: {self.ledger.error}")
+
+    def epoch(self) -> Iterator[None]:
+        """Yields until it is time for all lanes to finish, so that a snapshot can be taken."""
+        tally = self.ledger.tally
+        end = tally.ticks + max(self.first_epoch, min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
+        while tally.ticks < end:
+            yield
+
+    def salvage(self) -> None:
+        """After an interruption: books what the lanes had spent and found."""
+        for lane in self.lanes:
+            lane.settle()
+        if self.oracle:
+            self.oracle.salvage()

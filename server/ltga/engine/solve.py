@@ -1,0 +1,57 @@
+"""The embedded call."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from os import PathLike
+from typing import Any
+
+from ltga.core.as_problem import as_problem
+from ltga.core.errors import SpecError
+from ltga.core.executor import ExecutorEvaluator
+from ltga.core.result import Result
+from ltga.core.settings import Settings
+from ltga.core.update import Update
+from ltga.engine.assembly import user_function
+from ltga.engine.driver.run import run
+from ltga.engine.loading import load_problem
+from ltga.engine.resolve import BATCH_PARALLELISM
+
+Listener = Callable[[Update], None]
+
+
+def solve(
+    problem: Any,
+    *,
+    variables: Any = None,
+    batch: bool = False,
+    executor: Executor | None = None,
+    on_update: Listener | Iterable[Listener] | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    **settings: Any,
+) -> Result:
+    """Optimizes a problem, a dimod model, or a function of `variables`.
+
+    The other keywords are the fields of `Settings`. Ctrl-C gives the best so far.
+    """
+    problem = as_problem(problem, variables=variables, batch=batch)
+    if executor is not None and settings.get("parallelism") is None:
+        settings["parallelism"] = BATCH_PARALLELISM
+    parsed = Settings.from_keywords(**settings)
+    with ExitStack() as stack:
+        evaluator = None
+        if executor is not None:
+            if problem.function is None:
+                raise SpecError("executor goes with a function; for terms, set threads")
+            evaluator = stack.enter_context(
+                ExecutorEvaluator(user_function(problem), executor, parsed.evaluation_timeout)
+            )
+        listener = as_listener(on_update)
+        return run(problem, parsed, evaluator=evaluator, on_update=listener, checkpoint=checkpoint)
+
+
+def warm_up() -> None:
+    """Loads the kernels that most runs need, compiling them if this is their first use."""
+    for name, parameters in (("spin-glass", {"n": 400}), ("nk", {"n": 40, "k": 3})):
+        solve(load_problem(name, **parameters), seed=0, max_generations=6)
+    solve(load_problem("trap", n=20), seed=0, black_box=True, max_evaluations=3000)

@@ -1,0 +1,1 @@
+"""The ways that the default algorithm spends effort, beside one another."""

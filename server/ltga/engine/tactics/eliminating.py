@@ -1,0 +1,50 @@
+"""Solves the problem outright, if that costs little beside what the run has spent so far."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ltga.core.result import StopReason
+from ltga.engine.additive.elimination import ENTRIES_PER_TICK, Tables, eliminate
+from ltga.engine.additive.elimination_plan import plan_elimination
+from ltga.engine.algorithms.pyramid import Pyramid
+from ltga.engine.lanes.terms import TermLane
+from ltga.engine.search import Search
+from ltga.engine.tactics.tactic import Tactic
+
+FIRST_ENTRIES_PER_VARIABLE = 128
+MOST_ENTRIES_PER_VARIABLE = 4096
+ANY_PROBLEM_ENTRIES = 2**25
+MOST_ENTRIES = 2**31 + 2**25
+RETRY_GROWTH = 32
+
+
+@dataclass
+class Eliminating(Tactic):
+    tried: int = 0  # the most table entries that a plan was allowed
+
+    def weight(self, search: Search) -> float:
+        affordable = self._affordable(search)
+        is_due = affordable >= min(self.tried * RETRY_GROWTH, most_entries(len(search.sizes)))
+        return 1e6 if is_due and affordable > self.tried else 0.0
+
+    def step(self, search: Search, lane: TermLane, pyramid: Pyramid) -> None:
+        self.tried = self._affordable(search)
+        plan = plan_elimination(lane.objective.landscape, self.tried, search.track.watch.pulse)
+        if plan is None:
+            return
+        self.tried = MOST_ENTRIES
+        solution = np.zeros(len(search.sizes), np.uint8)
+        lane.perform(eliminate, plan, Tables.room_for(plan), solution)
+        search.ledger.offer(*lane.evaluate(solution))
+        if lane.objective.scoring.faithful:
+            search.ledger.stop(StopReason.EXHAUSTED)
+
+    def _affordable(self, search: Search) -> int:
+        variables = len(search.sizes)
+        earned = 4 * ENTRIES_PER_TICK * search.ledger.tally.ticks
+        return min(FIRST_ENTRIES_PER_VARIABLE * variables + earned, most_entries(variables))
+
+
+def most_entries(variables: int) -> int:
+    return min(ANY_PROBLEM_ENTRIES + MOST_ENTRIES_PER_VARIABLE * variables, MOST_ENTRIES)
