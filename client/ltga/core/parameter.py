@@ -36,11 +36,13 @@ class Parameter:
         return _NOUNS[self.type] + lower + upper
 
     def convert(self, given: object) -> Scalar:
-        """The value in this parameter's type; text is parsed, as a command line gives it."""
+        """The value in this parameter's type; text is parsed, and what should be text is JSON."""
         plain = given.item() if isinstance(given, np.generic) else given
         try:
+            if self.type is str and isinstance(plain, int | list | tuple | dict):
+                plain = msgspec.json.encode(plain).decode()
             value: Scalar = msgspec.convert(plain, self.type, strict=False)
-        except msgspec.ValidationError:
+        except (msgspec.ValidationError, TypeError):
             raise self._refusal(given) from None
         if not self._admits(value):
             raise self._refusal(given)

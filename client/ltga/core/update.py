@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ltga.core.parameter import Scalar
+
 
 @dataclass(frozen=True)
 class Merge:
@@ -29,5 +31,6 @@ class Update:
     mean_fitness: float | None = None
     diversity: float | None = None  # 0 if the population is all alike, 1 if it is uniform
     best_solution: list[int] | None = None  # only when it is better than the last update's
+    best_values: dict[str, Scalar] | None = None  # with it, where variables have names
     tree: list[Merge] | None = None  # only with report_tree, and when there is a new one
     notice: str = ""  # such as that kernels are compiling, or that no evaluator is connected

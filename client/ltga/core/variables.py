@@ -96,6 +96,12 @@ def _is_integer(value: object) -> bool:
     return isinstance(value, numbers.Integral) and not isinstance(value, bool)
 
 
+def _can_travel(value: object) -> bool:
+    if isinstance(value, int):
+        return -(2**63) <= value < 2**63
+    return isinstance(value, str) or (isinstance(value, float) and math.isfinite(value))
+
+
 def _check_count(count: int) -> None:
     if count < 1:
         raise SpecError(f"variables: a problem needs at least 1, not {count}")
@@ -122,10 +128,10 @@ def _values(name: object, given: Any) -> tuple[Scalar, ...]:
     _check_size(name, len(given))
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in given)
     for value in values:
-        if not isinstance(value, Scalar) or (isinstance(value, float) and not math.isfinite(value)):
+        if not _can_travel(value):
             raise SpecError(
-                f"variable {name!r:.80}: a value must be text, a finite number or a boolean, "
-                f"not {value!r:.80}"
+                f"variable {name!r:.80}: a value must be text, a boolean, a finite real or "
+                f"a 64-bit integer, not {value!r:.80}"
             )
         if values.count(value) > 1:
             raise SpecError(f"variable {name!r:.80} lists the value {value!r:.80} twice")

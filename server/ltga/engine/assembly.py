@@ -39,7 +39,9 @@ def build_metric(problem: Problem, settings: Settings) -> tuple[Metric, Structur
     terms = None if settings.black_box else problem.terms
     structure = Structure(problem.variables, terms, settings.interactions)
     plugin = load_metric(settings.metric)
-    parameters = bind(f"the metric {settings.metric}", plugin.parameters, settings.metric_parameters)
+    parameters = bind(
+        f"the metric {settings.metric}", plugin.parameters, settings.metric_parameters
+    )
     return plugin.build(structure, **parameters), structure
 
 

@@ -36,7 +36,7 @@ class CompiledFunction:
 
     @property
     def address(self) -> int:
-        compiled = self.dispatcher.get_compile_result(FITNESS_SIGNATURE.args)
+        compiled = self.dispatcher.get_compile_result(FITNESS_SIGNATURE)
         return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
     def call(self, solution: Any) -> tuple[float, float]:
@@ -76,7 +76,7 @@ def _adapted(function: Any) -> Any:
     try:
         if not takes_data(function):
             return numba.njit(FITNESS_SIGNATURE)(alone)
-        returns = function.get_compile_result(FITNESS_SIGNATURE.args).signature.return_type
+        returns = function.get_compile_result(FITNESS_SIGNATURE).signature.return_type
         if returns == FITNESS_SIGNATURE.return_type:
             return function
         return numba.njit(FITNESS_SIGNATURE)(with_data)

@@ -53,7 +53,9 @@ class Search:
         self.ledger.check()
 
     def random_solution(self) -> Bytes:
-        return self.random.integers(self._alike or self.sizes, size=len(self.sizes)).astype(np.uint8)
+        return self.random.integers(self._alike or self.sizes, size=len(self.sizes)).astype(
+            np.uint8
+        )
 
     def fresh(self, lane: Lane[Any]) -> Individual:
         """A random solution, held by the lane. One that fails is drawn again."""

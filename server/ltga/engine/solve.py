@@ -1,6 +1,5 @@
 """The embedded call."""
 
-from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from os import PathLike
@@ -8,16 +7,13 @@ from typing import Any
 
 from ltga.core.as_problem import as_problem
 from ltga.core.errors import SpecError
-from ltga.core.executor import ExecutorEvaluator
+from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.result import Result
 from ltga.core.settings import Settings
-from ltga.core.update import Update
 from ltga.engine.assembly import user_function
 from ltga.engine.driver.run import run
 from ltga.engine.loading import load_problem
 from ltga.engine.resolve import BATCH_PARALLELISM
-
-Listener = Callable[[Update], None]
 
 
 def solve(
@@ -26,7 +22,7 @@ def solve(
     variables: Any = None,
     batch: bool = False,
     executor: Executor | None = None,
-    on_update: Listener | Iterable[Listener] | None = None,
+    on_update: OnUpdate = None,
     checkpoint: str | PathLike[str] | None = None,
     **settings: Any,
 ) -> Result:
@@ -41,6 +37,8 @@ def solve(
     with ExitStack() as stack:
         evaluator = None
         if executor is not None:
+            from ltga.core.executor import ExecutorEvaluator
+
             if problem.function is None:
                 raise SpecError("executor goes with a function; for terms, set threads")
             evaluator = stack.enter_context(

@@ -34,7 +34,13 @@ def _hash_patterns(columns: Bytes, clusters: Indices, keys: Words) -> None:
 
 @kernel
 def _entropies(
-    keys: Words, beside: Words, surprise: Floats, table: Words, counts: Ints, used: Indices, out: Floats
+    keys: Words,
+    beside: Words,
+    surprise: Floats,
+    table: Words,
+    counts: Ints,
+    used: Indices,
+    out: Floats,
 ) -> None:
     last = len(table) - 1
     for cluster in range(len(keys)):

@@ -19,4 +19,6 @@ def build(structure: Structure) -> PairMetric:
     return PairMetric(distances)
 
 
-plugin = MetricPlugin("The most information that two variables can share, less what they do.", build)
+plugin = MetricPlugin(
+    "The most information that two variables can share, less what they do.", build
+)

@@ -46,4 +46,6 @@ def _search(
             tail = 0
 
 
-plugin = MetricPlugin("The shortest chain of terms, or known interactions, between variables.", build)
+plugin = MetricPlugin(
+    "The shortest chain of terms, or known interactions, between variables.", build
+)

@@ -41,7 +41,9 @@ def _extend(picks: Indices, length: int, size: int, stride: int) -> int:
 
 
 @inlined
-def _add_factor(plan: Plan, tables: Tables, source: Longs, factor: int, made: int, last: int) -> None:
+def _add_factor(
+    plan: Plan, tables: Tables, source: Longs, factor: int, made: int, last: int
+) -> None:
     """Adds to `sums`, which is laid out as the `made` factor and then by the `last` variable."""
     for place in range(plan.starts[factor], plan.starts[factor + 1]):
         tables.strides[plan.members[place]] = plan.strides[place]
@@ -85,7 +87,8 @@ def eliminate(draft: TermDraft, plan: Plan, tables: Tables, solution: Bytes) -> 
             tables.sums[i] = 0
         place = plan.heads[variable]
         while place >= 0:
-            factor, place = plan.owners[place], plan.following[place]
+            factor = plan.owners[place]
+            place = plan.following[place]
             if plan.consumers[factor] == variable:
                 source = draft.landscape.scores if factor < terms else tables.pool
                 _add_factor(plan, tables, source, factor, made, variable)

@@ -14,7 +14,9 @@ from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.pulse import Pulse
 
 MAX_WIDTH = 20  # a table has at most 2 ** MAX_WIDTH entries
-_TOTALS = record(steps=np.int64, entries=np.int64, choices=np.int64, pool=np.int64, largest=np.int64)
+_TOTALS = record(
+    steps=np.int64, entries=np.int64, choices=np.int64, pool=np.int64, largest=np.int64
+)
 _WAITING, _ELIMINATED, _IN_SCOPE = 1, 2, 4
 
 
@@ -86,7 +88,8 @@ def _gather_scope(plan: Plan, marks: Bytes, variable: int, factor: int, limit: i
     start = end = np.int64(plan.starts[factor])
     entries, place = 1, plan.heads[variable]
     while place >= 0 and entries <= limit:
-        owner, place = plan.owners[place], plan.following[place]
+        owner = plan.owners[place]
+        place = plan.following[place]
         if plan.consumers[owner] >= 0:
             continue
         for other in plan.members[plan.starts[owner] : plan.starts[owner + 1]]:
@@ -109,7 +112,8 @@ def _eliminate(plan: Plan, scratch: _Scratch, variable: int, factor: int, entrie
     while 1 << size_class < entries:
         size_class += 1
     scratch.size_classes[factor] = size_class
-    if (reused := scratch.free_heads[size_class]) >= 0:
+    reused = scratch.free_heads[size_class]
+    if reused >= 0:
         plan.bases[factor] = plan.bases[reused]
         scratch.free_heads[size_class] = scratch.free_next[reused]
     else:
@@ -117,7 +121,8 @@ def _eliminate(plan: Plan, scratch: _Scratch, variable: int, factor: int, entrie
         totals.pool += 1 << size_class
     place = plan.heads[variable]
     while place >= 0:
-        owner, place = plan.owners[place], plan.following[place]
+        owner = plan.owners[place]
+        place = plan.following[place]
         if plan.consumers[owner] < 0:
             plan.consumers[owner] = variable
             if owner >= terms:

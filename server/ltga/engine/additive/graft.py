@@ -1,7 +1,5 @@
 """Mixing that uses the terms: it repairs what a donation breaks, and splits what is separate."""
 
-import numpy as np
-
 from ltga.engine.additive.climb import next_waiting, wake_neighbours
 from ltga.engine.additive.draft import TermDraft
 from ltga.engine.kernels.arrays import Bytes
@@ -54,10 +52,10 @@ def graft(draft: TermDraft, masks: Masks, donors: Bytes, mirrored: bool) -> bool
         variables = masks.order[masks.starts[mask] : masks.ends[mask]]
         row = random_below(draft.meter, len(donors))
         for _ in range(min(len(donors), DONOR_TRIES)):
-            donor, flip = donors[row], 0
+            donor, flip = donors[row], False
             if mirrored:  # Take the donor's mirror image where that agrees on some variable.
                 anchor = variables[random_below(draft.meter, len(variables))]
-                flip = donor[anchor] ^ draft.solution[anchor]
+                flip = donor[anchor] != draft.solution[anchor]
             for variable in variables:
                 if draft.solution[variable] != donor[variable] ^ flip:
                     draft.change(variable, donor[variable] ^ flip)
@@ -70,7 +68,7 @@ def graft(draft: TermDraft, masks: Masks, donors: Bytes, mirrored: bool) -> bool
 
 
 @inlined
-def _adopt_part(draft: TermDraft, start: int, donor: Bytes, flip: int) -> None:
+def _adopt_part(draft: TermDraft, start: int, donor: Bytes, flip: bool) -> None:
     """Changes the variables that differ and are joined to `start` through terms."""
     land = draft.landscape
     draft.marks[start] = _SEEN
@@ -96,7 +94,7 @@ def cross(draft: TermDraft, donors: Bytes, mirrored: bool) -> None:
         differing = 0
         for variable in range(count):
             differing += donor[variable] != draft.solution[variable]
-        flip = np.uint8(mirrored and 2 * differing > count)
+        flip = mirrored and 2 * differing > count
         for variable in range(count):
             if draft.solution[variable] != donor[variable] ^ flip and not draft.marks[variable]:
                 _adopt_part(draft, variable, donor, flip)

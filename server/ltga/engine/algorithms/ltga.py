@@ -69,7 +69,9 @@ def _cross_pairs(search: Search, parents: Population, masks: Masks) -> list[Indi
     children: dict[int, Individual] = {}
 
     def cross(first: int, second: int, lane: Lane[Any]) -> None:
-        parents[first], parents[second] = pair = lane.exchange(parents[first], parents[second], masks)
+        parents[first], parents[second] = pair = lane.exchange(
+            parents[first], parents[second], masks
+        )
         children[first] = max(pair, key=lambda individual: individual.fitness)
 
     search.each(partial(cross, *pair) for pair in zip(shuffled[::2], shuffled[1::2], strict=False))

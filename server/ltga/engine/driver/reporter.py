@@ -50,7 +50,9 @@ class Reporter:
         now, earlier = self.ledger.tally, self.earlier
         if now.ticks < earlier.ticks:
             now = replace(earlier, best=now.best)
-        was_better = earlier.best and earlier.best.fitness > (now.best.fitness if now.best else FAILED)
+        was_better = earlier.best and earlier.best.fitness > (
+            now.best.fitness if now.best else FAILED
+        )
         return replace(now, best=earlier.best) if was_better and not self.settings.noisy else now
 
     def report_if_due(self) -> None:

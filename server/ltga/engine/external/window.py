@@ -60,7 +60,9 @@ class Window:
     def salvage(self) -> list[tuple[Bytes, Fitness]]:
         """After an interruption: the answers that came but were not yet used."""
         numbers = sorted(self._arrived)
-        return [(np.frombuffer(self._out[number], np.uint8), self._use(number)) for number in numbers]
+        return [
+            (np.frombuffer(self._out[number], np.uint8), self._use(number)) for number in numbers
+        ]
 
     def _send(self, number: int, solution: Bytes) -> None:
         if self._journal and (answer := self._journal.recall(number, zlib.crc32(solution.data))):

@@ -17,7 +17,9 @@ def random_bits(source: Record) -> np.uint64:
 
 @inlined
 def random_below(source: Record, bound: int) -> int:
-    return int(np.int64(((random_bits(source) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))
+    return int(
+        np.int64(((random_bits(source) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+    )
 
 
 @inlined

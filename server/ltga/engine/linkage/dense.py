@@ -60,7 +60,9 @@ def _mirror(matrix: Floats, pulse: Pulse) -> None:
         pulse.beat()
         for column in range(min(top + _TILE, len(matrix))):
             for row in range(max(top, column + 1), min(top + _TILE, len(matrix))):
-                matrix[np.uint32(column), np.uint32(row)] = matrix[np.uint32(row), np.uint32(column)]
+                matrix[np.uint32(column), np.uint32(row)] = matrix[
+                    np.uint32(row), np.uint32(column)
+                ]
 
 
 @inlined
