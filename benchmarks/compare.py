@@ -104,8 +104,9 @@ def print_evaluations(title: str, races: dict[str, dict[str, Trial]], peers: lis
         spent = trials["ltga"].evaluations
         savings.append(best / spent)
         measured = [evaluations_cell(trials.get(name)) for name in names]
-        recorded = [figure(spent / p3) if p3 else ABSENT, figure(best), figure(best / spent)]
-        lines.append([row, *measured, *recorded])
+        against_p3 = figure(spent / p3) if p3 and math.isfinite(spent) else ABSENT
+        fewer = figure(best / spent) if math.isfinite(spent) else ABSENT
+        lines.append([row, *measured, against_p3, figure(best), fewer])
     header = ["problem", *names, "ltga / P3, recorded", "best peer, recorded", "times fewer"]
     print_table(title, header, lines)
     if savings and all(savings):

@@ -26,13 +26,13 @@ def display_for(settings: Mapping[str, Any]) -> Sink:
 
 class PlainLines(Sink):
     def __init__(self) -> None:
-        self._shown = Update(seconds=-math.inf)
-        self._notice = ""
+        self._shown = self._noticed = Update(seconds=-math.inf)
 
     def __call__(self, update: Update) -> None:
-        if update.notice and update.notice != self._notice:
+        recent = update.seconds < self._noticed.seconds + UNCHANGED_SECONDS
+        if update.notice and not (recent and update.notice == self._noticed.notice):
+            self._noticed = update
             say(update.notice)
-        self._notice = update.notice
         improved = _best(update) != _best(self._shown)
         interval = IMPROVED_SECONDS if improved else UNCHANGED_SECONDS
         if update.evaluations and update.seconds >= self._shown.seconds + interval:
@@ -106,7 +106,7 @@ def _best(update: Update) -> list[str]:
 
 def _effort(update: Update) -> list[str]:
     failed = f" ({update.failed_evaluations:,} failed)" if update.failed_evaluations else ""
-    return [f"{update.evaluations:,} evaluations{failed}", f"{update.seconds:,.1f} s"]
+    return [f"evaluations {update.evaluations:,}{failed}", f"{update.seconds:,.1f} s"]
 
 
 def _population(update: Update) -> list[str]:
