@@ -1,5 +1,6 @@
 """Puts a search together for a problem and its resolved settings."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,16 +10,20 @@ from ltga.core.evaluator import Evaluator
 from ltga.core.function import UserFunction
 from ltga.core.parameter import bind
 from ltga.core.problem import Problem
+from ltga.core.result import StopReason
 from ltga.core.settings import Settings
+from ltga.core.terms import Terms
 from ltga.core.variables import Variables
 from ltga.engine.additive.check import checked
 from ltga.engine.additive.objective import Objective
+from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.compiled import CompiledFunction, is_compiled
-from ltga.engine.driver.ledger import UNLIMITED, Ledger
+from ltga.engine.driver.ledger import UNLIMITED, Ledger, Limits, Stop, Tally
 from ltga.engine.driver.watch import Watch
 from ltga.engine.external.noisy import NoisyOracle
 from ltga.engine.external.oracle import Oracle
 from ltga.engine.external.window import Journal, Window
+from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.kind import Kind, kind_of, links_sparsely
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.lanes.opaque import CompiledLane, ExternalLane
@@ -53,7 +58,10 @@ def assemble(
     evaluator: Evaluator | None = None,
     journal: Journal | None = None,
 ) -> Search:
-    sizes, count = np.require(problem.variables.sizes, np.int32, "CW"), settings.parallelism or 1
+    sizes, count = (
+        np.require(problem.variables.sizes, np.int32, ["C", "W"]),
+        settings.parallelism or 1,
+    )
     if problem.terms is not None:
         problem = replace(problem, terms=checked(problem.terms, sizes))
     kind = kind_of(problem, settings) if evaluator is None else Kind.EXTERNAL
@@ -67,16 +75,18 @@ def assemble(
         assert problem.terms is not None
         objective = Objective(problem.terms, sizes, track.sign)
         lanes = [TermLane(track, objective) for _ in range(count)]
-        return Search(settings, track, lanes, linkage, FIRST_EPOCH_TICKS)
+        return Search(settings, track, lanes, linkage, FIRST_EPOCH_TICKS, _solve_other)
     if kind is Kind.COMPILED:
         function = CompiledFunction.of(problem)
         lanes = [CompiledLane(track, function) for _ in range(count)]
-        return Search(settings, track, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes))
+        return Search(
+            settings, track, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes), _solve_other
+        )
     window = Window(track, evaluator or user_function(problem), journal)
     oracle = (NoisyOracle if settings.noisy else Oracle)(track, window)
     lanes = [ExternalLane(track, oracle) for _ in range(count)]
     # Its journal takes the place of snapshots, so its lanes never have to wait for each other.
-    return Search(settings, track, lanes, linkage, UNLIMITED, oracle)
+    return Search(settings, track, lanes, linkage, UNLIMITED, _solve_other, oracle)
 
 
 def user_function(problem: Problem) -> UserFunction:
@@ -84,3 +94,17 @@ def user_function(problem: Problem) -> UserFunction:
     if is_compiled(problem):
         return UserFunction(CompiledFunction.of(problem).call, Variables(problem.variables.sizes))
     return UserFunction(problem.function, problem.variables, problem.batch)
+
+
+def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:
+    settings = Settings(seed=int(outer.random.integers(2**53)), maximize=True, metric="pairwise")
+    ledger = Ledger(len(outer.sizes), Limits(evaluations), Tally())
+    problem = Problem(Variables(outer.sizes), terms=terms)
+    search = assemble(problem, settings, ledger, outer.track.watch)
+    search.reseed(0)
+    portfolio = Portfolio.suited_to(search, [])
+    with suppress(Stop):
+        while True:
+            portfolio.advance(search)
+    assert ledger.tally.best
+    return ledger.tally.best.solution, ledger.stop_reason is StopReason.EXHAUSTED

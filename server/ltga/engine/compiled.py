@@ -30,8 +30,8 @@ class CompiledFunction:
     def of(cls, problem: Problem) -> "CompiledFunction":
         if problem.terms is not None:
             return cls(sum_terms, *pack(problem.terms))
-        integers = np.require(problem.integers, np.int64, "CW").ravel()
-        reals = np.require(problem.reals, np.float64, "CW").ravel()
+        integers = np.require(problem.integers, np.int64, ["C", "W"]).ravel()
+        reals = np.require(problem.reals, np.float64, ["C", "W"]).ravel()
         return cls(_adapted(problem.function), integers, reals)
 
     @property

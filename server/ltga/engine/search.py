@@ -9,6 +9,7 @@ import numpy as np
 
 from ltga.core.errors import LtgaError
 from ltga.core.settings import Settings
+from ltga.core.terms import Terms
 from ltga.engine.driver.ledger import FIRST_FAILURES
 from ltga.engine.external.oracle import Oracle
 from ltga.engine.individual import FAILED, Individual
@@ -28,11 +29,16 @@ class Search:
     lanes: Sequence[Lane[Any]]
     linkage: Linkage
     first_epoch: int  # ticks
+    # Searches other terms for so many evaluations. Gives the best, and whether it is the optimum.
+    solve_other: Callable[["Search", Terms, int], tuple[Bytes, bool]]
     oracle: Oracle | None = None  # where the fitness is external
     random: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:
         self.ledger, self.sizes = self.track.ledger, self.track.sizes
+        self.moves = int(self.sizes.sum()) - len(self.sizes)  # changes of one variable
+        # Lanes that never run at the same moment may all change one tactic's state.
+        self.shares_state = self.oracle is not None
         self._alike = int(self.sizes[0]) if (self.sizes == self.sizes[0]).all() else None
 
     def reseed(self, epoch: int) -> None:

@@ -50,6 +50,6 @@ def solve(
 
 def warm_up() -> None:
     """Loads the kernels that most runs need, compiling them if this is their first use."""
-    for name, parameters in (("spin-glass", {"n": 400}), ("nk", {"n": 40, "k": 3})):
-        solve(load_problem(name, **parameters), seed=0, max_generations=6)
-    solve(load_problem("trap", n=20), seed=0, black_box=True, max_evaluations=3000)
+    for problem in (load_problem("spin-glass", n=400), load_problem("nk", n=40, k=3)):
+        solve(problem, seed=0, max_generations=6)
+    solve(load_problem("nk", n=40, k=3), seed=0, black_box=True, max_evaluations=30_000)

@@ -20,7 +20,10 @@ _TYPES = {
 def checked(terms: Terms, sizes: Ints) -> Terms:
     """The same terms, in the array types that kernels are compiled for."""
     terms = Terms(
-        **{name: np.require(getattr(terms, name), kind, "CW") for name, kind in _TYPES.items()}
+        **{
+            name: np.require(getattr(terms, name), kind, ["C", "W"])
+            for name, kind in _TYPES.items()
+        }
     )
     if (
         len(terms.starts) != len(terms) + 1

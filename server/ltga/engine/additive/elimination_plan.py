@@ -4,9 +4,10 @@ Eliminating a variable replaces the factors that hold it by one over all their o
 The terms are the first factors, and step i makes factor `terms + i`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.engine.additive.landscape import Landscape
 from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, blank, record
@@ -45,7 +46,7 @@ class _Scratch(NamedTuple):
 def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan | None:
     count, terms = len(land.sizes), len(land.bases)
 
-    def extended(given: Indices | Ints, extra: int) -> Indices:
+    def extended(given: NDArray[Any], extra: int) -> NDArray[Any]:
         room = np.empty(len(given) + extra, given.dtype)
         room[: len(given)] = given
         return room
@@ -56,8 +57,8 @@ def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan |
         land.sizes,
         extended(land.starts, count),
         extended(land.members, places - len(land.members)),
-        extended(land.strides, places - len(land.members)).view(np.int32),
-        extended(land.bases, count).view(np.int32),
+        extended(land.strides, places - len(land.members)),
+        extended(land.bases, count),
         np.full(terms + count, -1, np.int32),
         np.full(count, -1, np.int32),
         np.empty(places, np.int32),

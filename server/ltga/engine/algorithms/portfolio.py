@@ -14,8 +14,12 @@ from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.annealing import Annealing
 from ltga.engine.tactics.eliminating import Eliminating
+from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
 from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.walking import Walking
+
+MIXING_AFTER_SWEEPS = 6
 
 
 @dataclass
@@ -23,6 +27,8 @@ class Portfolio:
     mixing: Mixing
     eliminating: Eliminating | None = None
     annealing: Annealing | None = None
+    walking: Walking | None = None
+    learning: Learning | None = None
     pyramid: Pyramid = field(default_factory=Pyramid)
     clock: float = 0.0
 
@@ -33,6 +39,10 @@ class Portfolio:
             return portfolio
         if isinstance(search.lanes[0], TermLane):
             portfolio.eliminating, portfolio.annealing = Eliminating(), Annealing()
+        elif search.moves:
+            portfolio.walking = Walking()
+            portfolio.learning = None if search.settings.noisy else Learning()
+            portfolio.mixing.not_before = MIXING_AFTER_SWEEPS * search.moves
         return portfolio
 
     @property
@@ -61,7 +71,9 @@ class Portfolio:
         ledger.end_generation()
 
     def _choose(self, search: Search) -> tuple[Tactic, float]:
-        tactics = filter(None, [self.eliminating, self.annealing, self.mixing])
+        tactics = filter(
+            None, [self.eliminating, self.annealing, self.walking, self.learning, self.mixing]
+        )
         ready = [(tactic, weight) for tactic in tactics if (weight := tactic.weight(search))]
         for tactic, _ in ready:  # Time with nothing to do earns no credit.
             tactic.clock = max(tactic.clock, self.clock)

@@ -19,7 +19,7 @@ from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
 from ltga.core.update import Update
 from ltga.engine.driver.checkpoint_file import CheckpointFile
 from ltga.engine.driver.ledger import Tally
-from ltga.engine.driver.snapshot import decode, encode
+from ltga.engine.driver.snapshot import State, decode, encode
 from ltga.engine.individual import Individual
 from ltga.engine.kernels.cache import ENGINE_FOLDER, source_digest
 from ltga.engine.linkage.structure import positions_of
@@ -73,8 +73,9 @@ class Checkpoint:
     def complete(self, settings: Settings) -> Settings:
         """What the user left to the engine is as it was before."""
         stored = self._identity or {}
-        names = [name for name in ("seed", "parallelism") if getattr(settings, name) is None]
-        return replace(settings, **{name: stored.get(name) for name in names})
+        seed = stored.get("seed") if settings.seed is None else settings.seed
+        parallelism = settings.parallelism or stored.get("parallelism")
+        return replace(settings, seed=seed, parallelism=parallelism)
 
     def claim(self, problem: Problem, settings: Settings) -> None:
         identity = _identity_of(problem, settings)
@@ -107,7 +108,7 @@ class Checkpoint:
     def forget(self) -> None:
         self.file.write({}, erase=True)
 
-    def _load(self, name: str, kind: Any) -> Any:
+    def _load(self, name: str, kind: type[State]) -> State | None:
         data = self.file.read(name)
         try:
             return None if data is None else decode(data, kind)

@@ -1,5 +1,6 @@
 """State as MessagePack: dataclasses, tuples and arrays, never code."""
 
+import io
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,10 +17,11 @@ def decode(data: bytes, kind: type[State]) -> State:
     return msgspec.msgpack.decode(data, type=kind, dec_hook=_to_array)
 
 
-def _from_array(array: Any) -> Any:
-    return array.dtype.str, array.shape, array.tobytes()
+def _from_array(array: Any) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return file.getvalue()
 
 
-def _to_array(kind: type, stored: Any) -> Any:
-    dtype, shape, data = stored
-    return np.frombuffer(data, dtype).reshape(shape).copy()
+def _to_array(kind: type, stored: bytes) -> Any:
+    return np.load(io.BytesIO(stored), allow_pickle=False)

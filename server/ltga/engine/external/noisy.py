@@ -1,4 +1,4 @@
-"""An oracle for a noisy function: nothing is cached, and a lucky draw is checked before it leads."""
+"""An oracle for a noisy function: no cache, and a lucky draw is checked before it leads."""
 
 from collections import deque
 from statistics import fmean
@@ -32,7 +32,7 @@ class NoisyOracle(Oracle):
         self._finalists: deque[Bytes] = deque(maxlen=FINALISTS)
 
     def fitness(self, solution: Bytes) -> Fitness:
-        """A draw that would lead gives way to the mean of fresh ones, which owes nothing to luck."""
+        """A draw that would lead gives way to the mean of fresh ones."""
         ledger = self._ledger
         fitness = self._window.evaluate(solution)
         if ledger.tally.best is None and fitness is not FAILED:

@@ -1,4 +1,4 @@
-"""Short names for the arrays that kernels take. Unsigned indices skip numba's check for negatives."""
+"""Short names for kernels' arrays. Unsigned indices skip numba's check for negative ones."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ Record = Any  # named scalars that Python and kernels both change in place
 
 
 def record(**fields: type) -> np.dtype[Any]:
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return np.dtype(list(fields.items()), align=True)
 
 
 def blank(layout: np.dtype[Any]) -> Record:

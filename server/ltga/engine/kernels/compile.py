@@ -33,6 +33,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
+def subroutine(function: Function) -> Function:
+    """As `inlined`, for one that is too long to compile again at each call."""
+    return cast(Function, numba.njit(**{**_INNER_OPTIONS, "forceinline": False})(function))
+
+
 def inlined_methods(cls: Class) -> Class:
     """Lets kernels call a NamedTuple's methods, so that one kernel serves several such classes."""
     for name, method in vars(cls).items():

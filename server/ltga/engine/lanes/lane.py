@@ -9,7 +9,6 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ltga.core.result import StopReason
-from ltga.engine.additive.draft import TermDraft
 from ltga.engine.driver.ledger import Ledger
 from ltga.engine.driver.watch import Watch
 from ltga.engine.individual import Individual
@@ -18,9 +17,8 @@ from ltga.engine.lanes.ring import Ring
 from ltga.engine.linkage.tree import Masks
 from ltga.engine.moves import mix
 from ltga.engine.moves.meter import METER
-from ltga.engine.moves.opaque import OpaqueDraft
+from ltga.engine.moves.mix import Draft
 
-Draft = TypeVar("Draft", OpaqueDraft, TermDraft)
 Returned = TypeVar("Returned")
 
 

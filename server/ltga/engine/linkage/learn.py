@@ -52,7 +52,7 @@ class Linkage:
 
     def _score(self, count: int, *arguments: Any) -> Floats:
         self.poll()
-        distances = np.require(self.metric.distances(*arguments), np.float32, "CW")
+        distances = np.require(self.metric.distances(*arguments), np.float32, ["C", "W"])
         if distances.shape != (count,) or not 0 <= distances.min() <= distances.max() < 1e37:
             raise LtgaError(f"the metric must give {count} finite distances, none negative")
         return distances

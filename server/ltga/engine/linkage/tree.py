@@ -63,9 +63,9 @@ class Tree:
         by_height = self._by_height()
         leaves = len(by_height) + 1
         renumbered = np.concatenate([np.arange(leaves), leaves + np.argsort(by_height)])
-        left, right, distances = (column[by_height] for column in self.merges)
-        columns = renumbered[left].tolist(), renumbered[right].tolist(), distances.tolist()
-        return list(map(Merge, *columns))
+        left, right, distances = self.merges
+        columns = renumbered[left], renumbered[right], distances
+        return list(map(Merge, *(column[by_height].tolist() for column in columns)))
 
     def _by_height(self) -> Longs:
         heights = self.merges.distances.copy()

@@ -1,5 +1,7 @@
 """Mixing by a linkage tree's masks, for either kind of draft."""
 
+from typing import TypeVar
+
 from ltga.engine.additive.draft import TermDraft
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.kernels.compile import inlined, kernel
@@ -7,7 +9,7 @@ from ltga.engine.kernels.random import random_below
 from ltga.engine.linkage.tree import Masks
 from ltga.engine.moves.opaque import OpaqueDraft
 
-Draft = OpaqueDraft | TermDraft
+Draft = TypeVar("Draft", OpaqueDraft, TermDraft)
 
 
 @inlined

@@ -15,7 +15,7 @@ from ltga.engine.moves.meter import spend
 OPAQUE_STATE = record(
     changes=np.int64,
     function=np.int64,  # the address of a compiled function, or 0
-    ask=np.int64,  # the id() of a callable that fills in TRIED, or with `function`, hears of failure
+    ask=np.int64,  # the id() of a callable: it fills in TRIED, or hears that `function` failed
     sign=np.float64,
 )
 TRIED, KEPT, BEST, GOAL = range(4)  # the rows of `fitness`
@@ -36,7 +36,6 @@ class OpaqueDraft(NamedTuple):
     reals: Doubles
 
     def change(self, variable: int, value: int) -> None:
-        """At most once for each variable in a trial."""
         self.changed[self.state.changes] = variable
         self.previous[self.state.changes] = self.solution[variable]
         self.state.changes += 1
@@ -57,7 +56,7 @@ class OpaqueDraft(NamedTuple):
         self.state.changes = 0
 
     def undo(self) -> None:
-        for i in range(self.state.changes):
+        for i in range(self.state.changes - 1, -1, -1):
             self.solution[self.changed[i]] = self.previous[i]
         self.state.changes = 0
 

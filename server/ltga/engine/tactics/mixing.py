@@ -13,9 +13,11 @@ from ltga.engine.tactics.tactic import Tactic
 @dataclass
 class Mixing(Tactic):
     starts: list[Individual] = field(default_factory=list)
+    not_before: int = 0  # evaluations
 
     def weight(self, search: Search) -> float:
-        return 1.0
+        is_due = search.ledger.evaluations >= self.not_before
+        return 1.0 if is_due or (len(search.lanes) > 1 and not search.shares_state) else 0.0
 
     def step(self, search: Search, lane: Lane[Any], pyramid: Pyramid) -> None:
         if self.starts:

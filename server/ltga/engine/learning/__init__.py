@@ -1,0 +1,1 @@
+"""Learning a black box as a sum of small terms, from its evaluations."""

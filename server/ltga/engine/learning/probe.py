@@ -1,0 +1,193 @@
+"""Finds what the model lacks: where a probe disagrees with it, bisect down to a few variables."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.engine.kernels.arrays import Bytes, Indices, Record, record
+from ltga.engine.kernels.compile import inlined, kernel, subroutine
+from ltga.engine.kernels.random import random_below, random_fraction, random_other
+from ltga.engine.learning.fit import UNFIT, fit
+from ltga.engine.learning.model import Model
+from ltga.engine.moves.opaque import OpaqueDraft
+
+MAX_ORDER = 10
+MAX_GROWN_ORDER = 7
+REACH_STEP = 1.2
+DENSITY_TESTS = 16
+FINDINGS = record(
+    reach=np.float64,  # how many variables a probe changes; about half such probes disagree
+    agreements=np.int64,  # in a row, by probes that change most variables
+    terms=np.int64,
+    rejections=np.int64,  # disagreements that led to no small term
+    density=np.float64,  # rises when variables of different terms interact too
+    latest=np.int64,  # a variable of the latest term
+    guesses=np.int64,
+    good_guesses=np.int64,
+)
+AGREES, DISAGREES = 0, 1
+
+
+class Probe(NamedTuple):
+    """A lane's own scratch. Between steps, its draft holds the base."""
+
+    variables: Indices  # a permutation; a probe changes the first so many
+    values: Bytes  # by variable
+    group: Indices  # sorted
+    largest_table: int
+
+
+@subroutine
+def _compare(
+    draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
+) -> int:
+    """Evaluates the base, changed in the probe's first `count` variables and the group's `order`."""
+    parts = probe.variables[:count], probe.group[:order]
+    for part in parts:
+        for variable in part:
+            draft.solution[variable] = probe.values[variable]
+    fitness = draft.attempt()
+    predicted = 0j
+    for part in parts:
+        predicted += model.predict(draft.solution, part, known)
+    for part in parts:
+        for variable in part:
+            draft.solution[variable] = model.base[variable]
+    if fitness[1] == -math.inf:
+        return UNFIT
+    return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
+
+
+@inlined
+def _insert(group: Indices, order: int, variable: int) -> None:
+    while order and group[order - 1] > variable:
+        group[order] = group[order - 1]
+        order -= 1
+    group[order] = variable
+
+
+@inlined
+def _isolate(draft: OpaqueDraft, model: Model, probe: Probe, count: int, known: int) -> int:
+    """Gathers a minimal group that still disagrees, and gives its size, or 0 if it is too large."""
+    order, entries = 0, 1
+    while count and (order < 2 or _compare(draft, model, probe, 0, order, known) == AGREES):
+        agrees = 0 if order else 1
+        while count - agrees > 1:
+            middle = (agrees + count) // 2
+            if _compare(draft, model, probe, middle, order, known) == AGREES:
+                agrees = middle
+            else:
+                count = middle
+        count -= 1
+        entries *= draft.sizes[probe.variables[count]]
+        if order == MAX_ORDER or entries > probe.largest_table:
+            return 0
+        _insert(probe.group, order, probe.variables[count])
+        order += 1
+    return order
+
+
+@inlined
+def _linked_to_all(model: Model, sizes: Any, group: Indices, variable: int) -> bool:
+    for member in group:
+        low, high = min(np.int64(member), variable), max(np.int64(member), variable)
+        first = model.single(low, (model.base[low] + 1) % sizes[low])
+        pair = model.below(first, high, (model.base[high] + 1) % sizes[high]) if first else 0
+        if not pair or model.nodes[pair].coefficient == 0:
+            return False
+    return True
+
+
+@inlined
+def _grow(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, order: int) -> None:
+    """A variable that interacts with each of a term's is often in the term: cheaper to guess."""
+    group, entries = probe.group, 1
+    for member in group[:order]:
+        entries *= draft.sizes[member]
+    for variable in range(len(draft.sizes)):
+        if order >= MAX_GROWN_ORDER or found.guesses > 8 + 4 * found.good_guesses:
+            return
+        fits = entries * draft.sizes[variable] <= probe.largest_table
+        if fits and _linked_to_all(model, draft.sizes, group[:order], variable):
+            _insert(group, order, variable)
+            order, entries = order + 1, entries * draft.sizes[variable]
+            found.guesses += 1
+            if fit(draft, model, group[:order]) != 1:
+                return
+            found.good_guesses += 1
+
+
+@inlined
+def _test_density(draft: OpaqueDraft, model: Model, found: Record, probe: Probe) -> None:
+    """In a sum of small terms, variables from two of them seldom interact."""
+    variable, other = np.int64(probe.group[0]), found.latest
+    found.latest = probe.group[1]
+    if 1 < found.terms <= DENSITY_TESTS and variable != other:
+        probe.group[0], probe.group[1] = min(variable, other), max(variable, other)
+        if draft.sizes[variable] * draft.sizes[other] <= probe.largest_table:
+            found.density += 1.0 if fit(draft, model, probe.group[:2]) else -0.75
+
+
+@subroutine
+def _examine(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, count: int) -> bool:
+    """Whether the model agrees with the probe. If not, it learns a term from it."""
+    for position in range(count):
+        variable = probe.variables[position]
+        if not model.single(variable, probe.values[variable]):
+            fit(draft, model, probe.variables[position : position + 1])
+    known = model.totals[0].nodes
+    outcome = _compare(draft, model, probe, count, 0, known)
+    if outcome == AGREES:
+        return True
+    found.agreements = 0
+    order = _isolate(draft, model, probe, count, known) if outcome == DISAGREES else 0
+    if order < 2 or fit(draft, model, probe.group[:order]) == UNFIT:
+        found.rejections += 1
+    else:
+        found.terms += 1
+        _grow(draft, model, found, probe, order)
+        _test_density(draft, model, found, probe)
+    return False
+
+
+@kernel
+def explore(
+    draft: OpaqueDraft, model: Model, findings: NDArray[Any], probe: Probe, probes: int, enough: int
+) -> None:
+    """Random probes, until that many are made or `enough` have agreed in a row."""
+    found, meter, total = findings[0], draft.meter, len(probe.variables)
+    for _ in range(probes):
+        is_wide = 3 * found.reach >= 2 * total
+        wanted = total * (1 + random_fraction(meter)) / 2 if is_wide else found.reach
+        count = min(int(wanted + random_fraction(meter)), total)
+        for position in range(count):
+            other = position + random_below(meter, total - position)
+            variable = probe.variables[other]
+            probe.variables[other], probe.variables[position] = probe.variables[position], variable
+            probe.values[variable] = random_other(
+                meter, model.base[variable], draft.sizes[variable]
+            )
+        if _examine(draft, model, found, probe, count):
+            found.reach = min(found.reach * REACH_STEP, total)
+            found.agreements += is_wide
+            if found.agreements == enough:
+                return
+        else:
+            found.reach = max(found.reach / REACH_STEP, 2.0)
+
+
+@kernel
+def verify(
+    draft: OpaqueDraft, model: Model, findings: NDArray[Any], probe: Probe, solution: Bytes
+) -> bool:
+    """Evaluates a solution as a probe. Whether the model had it right."""
+    count = 0
+    for position in range(len(probe.variables)):
+        variable = probe.variables[position]
+        probe.values[variable] = solution[variable]
+        if solution[variable] != model.base[variable]:
+            probe.variables[position], probe.variables[count] = probe.variables[count], variable
+            count += 1
+    return _examine(draft, model, findings[0], probe, count)

@@ -1,0 +1,89 @@
+"""Learns a black box's terms, searches them for free, and evaluates what that finds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.engine.algorithms.pyramid import Pyramid
+from ltga.engine.lanes.opaque import OpaqueLane
+from ltga.engine.learning.model import Model, empty_model
+from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, Probe, explore, verify
+from ltga.engine.learning.tables import as_terms
+from ltga.engine.search import Search
+from ltga.engine.tactics.tactic import Tactic
+
+FIRST_SWEEPS = 2.5  # of walking, which leave a good base
+TOO_DENSE = 3.5
+PROMISING_REACH = 3.0
+PROMISING_EVALUATIONS = 400  # for each move
+AGREEMENTS = 10  # in a row, after which the model is worth searching
+LARGEST_TABLE = 1024
+FIRST_PASSES = 256  # over the model, in its first search
+PASSES_PER_EVALUATION = 8
+NODES_PER_MOVE, MOST_NODES = 128, 2**20
+
+
+@dataclass
+class Learning(Tactic):
+    model: Model | None = None
+    findings: NDArray[Any] = field(default_factory=lambda: np.zeros(1, FINDINGS))
+    passes: int = 0  # of the latest search of the model as it now is
+    searched_nodes: int = 0
+    is_solved: bool = False  # That search proved its optimum.
+
+    def weight(self, search: Search) -> float:
+        reach, agreements, terms, rejections, density, *_ = self.findings[0].item()
+        if (self.running and not search.shares_state) or density >= TOO_DENSE:
+            return 0.0
+        if not self.model:
+            return 20.0 * (search.ledger.evaluations >= FIRST_SWEEPS * search.moves)
+        if self.model.totals["nodes"][0] == len(self.model.nodes):
+            return 0.0
+        if agreements >= AGREEMENTS:
+            return 1e3 if self._search_is_due(search) else 0.02
+        is_promising = (
+            (reach >= PROMISING_REACH or terms < 4)
+            and rejections <= 3 + terms / 4
+            and self.spent < PROMISING_EVALUATIONS * search.moves * len(search.sizes)
+        )
+        return 20.0 if is_promising else 0.1
+
+    def step(self, search: Search, lane: OpaqueLane, pyramid: Pyramid) -> None:
+        best, evaluations = search.ledger.tally.best, search.ledger.evaluations
+        assert best
+        if not self.model:
+            capacity = min(4096 + NODES_PER_MOVE * search.moves, MOST_NODES)
+            self.model = empty_model(*best, search.sizes, capacity)
+            self.findings["reach"] = 2.0
+        probe = Probe(
+            np.flatnonzero(search.sizes > 1).astype(np.uint32),
+            np.empty(len(search.sizes), np.uint8),
+            np.empty(MAX_ORDER + 1, np.uint32),
+            min(evaluations // 2, LARGEST_TABLE),
+        )
+        lane.draft.solution[:] = self.model.base
+        if self.findings["agreements"][0] >= AGREEMENTS and self._search_is_due(search):
+            self._search_model(search, lane, probe, pyramid)
+        else:
+            probes = 1 + int(self.findings["terms"][0]) // (2 * len(search.lanes))
+            lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
+
+    def _search_is_due(self, search: Search) -> bool:
+        assert self.model
+        if self.model.totals["nodes"][0] != self.searched_nodes:
+            return True
+        earned = PASSES_PER_EVALUATION * search.ledger.evaluations
+        return not self.is_solved and 2 * self.passes <= earned
+
+    def _search_model(
+        self, search: Search, lane: OpaqueLane, probe: Probe, pyramid: Pyramid
+    ) -> None:
+        assert self.model and search.ledger.tally.best
+        self.searched_nodes = int(self.model.totals["nodes"][0])
+        self.passes = max(2 * self.passes, FIRST_PASSES)
+        terms, _ = as_terms(self.model, search.sizes)
+        solution, self.is_solved = search.solve_other(search, terms, self.passes)
+        if not lane.perform(verify, self.model, self.findings, probe, solution):
+            self.passes = 0

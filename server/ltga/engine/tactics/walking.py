@@ -1,0 +1,65 @@
+"""Walks on from the best solution: the surest gain while evaluations are few."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ltga.engine.algorithms.pyramid import Pyramid
+from ltga.engine.individual import Individual
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.lanes.opaque import OpaqueLane
+from ltga.engine.moves.walk import Schedule, new_schedule, walk
+from ltga.engine.search import Search
+from ltga.engine.tactics.tactic import Tactic
+
+PATIENCE = 2.5  # sweeps without a gain, for which it keeps its lead
+SHORTEST_LEG = 4
+
+
+@dataclass
+class Walking(Tactic):
+    schedule: Schedule | None = None
+    walker: Individual | None = None
+    merged: Bytes | None = None  # the walker with other lanes' gains, not yet evaluated
+    gained_at: int = 0  # its own effort
+    is_outdone: bool = False  # The best is another tactic's.
+
+    def weight(self, search: Search) -> float:
+        if self.running and not search.shares_state:
+            return 0.0
+        idle = (self.spent - self.gained_at) / (search.moves * len(search.sizes))
+        if idle < PATIENCE:
+            return 20.0
+        return 0.15 if self.is_outdone else 1.0
+
+    def step(self, search: Search, lane: OpaqueLane, pyramid: Pyramid) -> None:
+        self.schedule = self.schedule or new_schedule(search.sizes, search.random)
+        start = self._start(search, lane)
+        # Legs lengthen with the run, which keeps their own cost small.
+        steps = max(search.moves // 2, search.ledger.evaluations // 32) // len(search.lanes)
+        lane.perform(walk, self.schedule, max(steps, SHORTEST_LEG))
+        end = lane.take()
+        assert self.walker and self.merged is not None
+        if end.fitness > self.walker.fitness:
+            self.gained_at, self.is_outdone = self.spent + self.cost, False
+        if end.fitness > start.fitness or np.array_equal(self.merged, start.solution):
+            self.merged = np.where(end.solution != start.solution, end.solution, self.merged)
+        if end.fitness >= self.walker.fitness:
+            self.walker = end
+
+    def _start(self, search: Search, lane: OpaqueLane) -> Individual:
+        """Gains that lanes made side by side usually add up; an evaluation tells."""
+        best = search.ledger.tally.best
+        assert best
+        if not self.walker or (best.fitness > self.walker.fitness and self.running == 1):
+            self.is_outdone = self.walker is not None
+            self.walker, self.merged = best, best.solution
+        assert self.merged is not None
+        if not np.array_equal(self.merged, self.walker.solution):
+            merged = lane.evaluate(self.merged)
+            if merged.fitness >= self.walker.fitness:
+                self.walker = merged
+            else:
+                self.merged = self.walker.solution
+        lane.hold(self.walker)
+        return self.walker
