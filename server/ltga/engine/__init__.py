@@ -1,6 +1,6 @@
 """The search, embedded, and what a plugin is written with. It knows nothing of gRPC."""
 
-from ltga.core.additive import Term, additive
+from ltga.core.additive import Term, additive_problem
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
@@ -45,7 +45,7 @@ __all__ = [
     "Terms",
     "Update",
     "Variables",
-    "additive",
+    "additive_problem",
     "build_problem",
     "estimate_memory",
     "kernel",

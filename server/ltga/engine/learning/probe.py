@@ -43,7 +43,7 @@ class Probe(NamedTuple):
 def _compare(
     draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
 ) -> int:
-    """Evaluates the base, changed in the probe's first `count` variables and the group's `order`."""
+    """Evaluates the base, changed in `count` variables of the probe and `order` of the group."""
     parts = probe.variables[:count], probe.group[:order]
     for part in parts:
         for variable in part:
