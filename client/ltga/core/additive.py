@@ -39,7 +39,7 @@ class Term:
     weights: Sequence[int] | None = None
 
 
-def additive(
+def additive_problem(
     variables: Any,
     terms: Iterable[Term | tuple[Any, ...]] | Mapping[Any, Table],
     *,
@@ -118,3 +118,6 @@ def _answers(
         except Exception as error:
             failure = f"its function failed on {arguments!r:.80}: {describe(error)}"
             raise SpecError(failure) from error
+
+
+additive = additive_problem
