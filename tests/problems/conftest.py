@@ -1,3 +1,4 @@
+import functools
 import itertools
 
 import numpy as np
@@ -40,3 +41,20 @@ def read():
         return build_problem(ProblemSpec(plugin, parameters, data, name))
 
     return of
+
+
+@pytest.fixture(params=["embedded", "served"])
+def solve(request):
+    """`solve` in this process, and then through a real server, with a fixed seed."""
+    if request.param == "served":
+        solve = request.getfixturevalue("client").solve
+    else:
+        from ltga.engine import solve
+    return functools.partial(solve, seed=1)
+
+
+@pytest.fixture(params=["pyramid", "ltga", "gom", "ils"])
+def how(request):
+    """The settings of each algorithm, sized for small problems."""
+    sizes = {"ltga": {"population": 16}, "gom": {"population": 16}, "ils": {"perturbation": 2}}
+    return {"algorithm": request.param, **sizes.get(request.param, {})}

@@ -9,7 +9,7 @@ import dimod
 import numpy as np
 import pytest
 
-from ltga.core.additive import Term, additive
+from ltga.core.additive import Term, additive_problem
 from ltga.core.as_problem import as_problem, spec_of
 from ltga.core.errors import SpecError
 from ltga.core.problem import Problem
@@ -28,7 +28,7 @@ def named_problem():
         Term(["fast", "level"], violations=lambda fast, level: fast * level - 4),
         Term(["codec", "fast"], lambda total: total**2, weights=[3, -1]),
     ]
-    return additive(NAMED, terms, maximize=False)
+    return additive_problem(NAMED, terms, maximize=False)
 
 
 def test_terms_by_name_get_the_values(landscape):
@@ -43,7 +43,8 @@ def test_terms_by_position_take_arrays_and_mappings(landscape):
     table = np.arange(6).reshape(3, 2)
     for terms in ([(np.array([1, 0]), table)], {(1, 0): lambda b, a: table[b, a]}):
         assert all(
-            f == table[b, a] for (a, b), (f, _) in landscape(additive([2, 3], terms)).items()
+            f == table[b, a]
+            for (a, b), (f, _) in landscape(additive_problem([2, 3], terms)).items()
         )
 
 
@@ -66,7 +67,7 @@ def test_terms_by_position_take_arrays_and_mappings(landscape):
 )
 def test_a_bad_term_is_named(term, message):
     with pytest.raises(SpecError, match=rf"^terms\[1\].*{message}"):
-        additive([2, 3] + [2] * 25, [([0], [0, 1]), term])
+        additive_problem([2, 3] + [2] * 25, [([0], [0, 1]), term])
 
 
 @pytest.mark.parametrize("vartype", ["BINARY", "SPIN"])
@@ -121,7 +122,7 @@ def test_any_terms_survive_being_written(read, landscape):
         load_problem("nk", n=5, k=2, shift=True),
         load_problem("trap", n=6, k=3, shift=True, shuffle=True),
         read("maxsat", "h 1 -2 0\n3 -1 -3 2 0\n2 0\n"),
-        additive(2, []),
+        additive_problem(2, []),
     ):
         copy = read("tables", write_tables(problem))
         assert landscape(copy) == landscape(problem)

@@ -118,6 +118,3 @@ def _answers(
         except Exception as error:
             failure = f"its function failed on {arguments!r:.80}: {describe(error)}"
             raise SpecError(failure) from error
-
-
-additive = additive_problem
