@@ -93,7 +93,7 @@ def test_ltga_reports_every_generation_and_its_tree_on_request(client):
 
 
 def test_watchers_start_from_any_sequence_number(client):
-    run_id = client.submit("spin-glass", n=100, algorithm="gom", population=40, seed=1)
+    run_id = client.submit("spin-glass", n=100, algorithm="gom", max_generations=6, seed=1)
     live = list(client.watch(run_id))
     assert len(live) > 3
     for skipped in range(len(live)):

@@ -79,6 +79,21 @@ def test_answers_of_evaluators_are_not_asked_for_again(start_server):
     assert len(asked) - len(set(asked)) <= 4
 
 
+def test_a_run_cancelled_as_it_resumes_keeps_the_best_it_had_reported(start_server):
+    server = start_server()
+    client = server.client()
+    run_id = client.submit("faulty", fault="exit", after=10**6)
+    reported = wait_for_evaluations(client, run_id, 40)
+    server.kill()
+    for file in (server.data / "checkpoints").iterdir():
+        file.unlink()  # as if it had never got to save
+    server.start()
+    wait_until(lambda: server.log().count("run started") == 2)
+    result = client.cancel(run_id).result
+    assert result.evaluations >= reported.evaluations
+    assert result.best_fitness >= reported.best_fitness
+
+
 def test_a_cancelled_run_stays_so_and_a_client_gives_up_in_the_end(start_server):
     server = start_server()
     client = server.client(reconnect_seconds=0.3)

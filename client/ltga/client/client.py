@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,7 @@ from ltga.client.submission import Submission, submission_of, user_function
 from ltga.core.as_problem import as_problem
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
+from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.plugin_info import PluginInfo
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
@@ -23,8 +24,6 @@ from ltga.core.spec import ProblemSpec
 from ltga.core.update import Update
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import spec_pb2
-
-OnUpdate = Callable[[Update], object] | Sequence[Callable[[Update], object]] | None
 
 
 class Client:
@@ -130,13 +129,12 @@ class Client:
         """Raises RunError, which holds the best so far, if the run failed."""
         if not wait:
             return _checked(self.get(run_id))
-        sinks = [on_update] if callable(on_update) else list(on_update or ())
-        request = api.WatchRunRequest(run_id=run_id, result_only=not sinks)
+        listener = as_listener(on_update)
+        request = api.WatchRunRequest(run_id=run_id, result_only=listener is None)
         with contextlib.closing(self._connection.watch(request)) as responses:
             while (response := next(responses)).HasField("update"):
-                update = from_message(response.update, Update)
-                for sink in sinks:
-                    sink(update)
+                if listener:
+                    listener(from_message(response.update, Update))
         return _unless_failed(from_message(response.result, Result))
 
     def get(self, run_id: str) -> Run:

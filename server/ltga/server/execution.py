@@ -26,6 +26,11 @@ from ltga.v1 import run_pb2, spec_pb2
 QUEUED_NOTICE = "queued: waiting for other runs to end"
 SAVE_AGAIN_SECONDS = 1.0
 NOTHING_NEW = Progress([], b"")
+_CUT_SHORT = (
+    run_pb2.STOP_REASON_CANCELLED,
+    run_pb2.STOP_REASON_FAILED,
+    run_pb2.STOP_REASON_MAX_SECONDS,
+)
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,11 @@ class Execution:
         try:
             async with asyncio.timeout(0 if self._stopping else None) as self._deadline:
                 finished = await self._search_in_turn()
-            return finished.progress, run_pb2.Result.FromString(finished.result)
+            result = run_pb2.Result.FromString(finished.result)
+            reason, message = result.stop_reason, result.error
+            # Cut short while resuming, a run may know less than it has already reported.
+            if reason not in _CUT_SHORT or result.evaluations >= self._latest().evaluations:
+                return finished.progress, result
         except TimeoutError:
             reason, message = run_pb2.STOP_REASON_CANCELLED, ""
         except LtgaError as error:
