@@ -45,7 +45,7 @@ class Search:
         """All randomness starts afresh with each epoch, so a snapshot need hold none."""
         self.random = np.random.default_rng([self.settings.seed or 0, epoch])
         for lane in self.lanes:
-            lane.meter["random"] = self.random.bit_generator.random_raw()
+            lane.reset(self.random.bit_generator.random_raw())
 
     def each(self, jobs: Iterable[Job]) -> None:
         """Each lane takes the next job when it is free. Returns when all are done."""

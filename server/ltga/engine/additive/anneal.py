@@ -17,10 +17,11 @@ _NOISE_SIZE = 4096
 NOISE = -np.log((np.random.default_rng(0).permutation(_NOISE_SIZE) + 0.5) / _NOISE_SIZE)
 _SHORT_MAX = 32_000
 _COOLING_STEPS = 64
+_QUENCH = 0.2  # the share of the sweeps that go on from cold to zero
 
 
 class Cooling(NamedTuple):
-    """Temperatures are in the landscape's score, and fall in a straight line."""
+    """Temperatures are in the landscape's score, and fall in straight lines."""
 
     hot: float
     cold: float
@@ -48,7 +49,10 @@ class Replicas(NamedTuple):
 
 @inlined
 def _temperature(cooling: Cooling, sweep: int) -> float:
-    return cooling.hot + (cooling.cold - cooling.hot) * sweep / max(cooling.sweeps - 1, 1)
+    left = 1 - (sweep + 1) / cooling.sweeps
+    if left < _QUENCH:
+        return cooling.cold * max(left, 0.0) / _QUENCH
+    return cooling.cold + (cooling.hot - cooling.cold) * (left - _QUENCH) / (1 - _QUENCH)
 
 
 @kernel
@@ -109,7 +113,7 @@ def anneal_replicas(
         draft.pay(count, count * WIDTH)
         if sweep % stride == 0 or sweep >= cooling.sweeps:
             # A flip loses twice the pull. The last two sweeps are plain climbing.
-            half = _temperature(cooling, sweep) * model.scale / 2 * (sweep < cooling.sweeps)
+            half = _temperature(cooling, sweep) * model.scale / 2
             for i in range(len(thresholds)):
                 thresholds[i] = np.int16(min(noise[i] * half, _SHORT_MAX))
         _sweep(draft, model, spins, thresholds)

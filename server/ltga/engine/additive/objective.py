@@ -13,13 +13,13 @@ from ltga.engine.additive.whole import pack, sum_terms
 from ltga.engine.individual import Fitness, fitness_of
 from ltga.engine.kernels.arrays import Bytes, Ints, read_only
 
-_LOWEST, _HIGHEST = -(2**63), 2**63 - 1
+LOWEST_SCORE, HIGHEST_SCORE = -(2**63), 2**63 - 1
 
 
 class Objective:
     def __init__(self, terms: Terms, sizes: Ints, sign: float) -> None:
         self.landscape, self.scoring = build_landscape(terms, sizes, sign)
-        self.best_score = _LOWEST  # of all that were offered to the ledger
+        self.best_score = LOWEST_SCORE  # of all that were offered to the ledger
         self._program = pack(terms)
         self._sign = sign
 
@@ -31,7 +31,7 @@ class Objective:
         """No solution that reaches the goal scores below this, for all the rounding."""
         score = goal[1] * self.scoring.scale
         if not math.isfinite(score):
-            return _HIGHEST
+            return HIGHEST_SCORE
         return int(np.clip(score, -(2.0**62), 2.0**62)) - len(self.landscape.bases)
 
     @cached_property

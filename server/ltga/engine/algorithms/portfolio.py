@@ -2,43 +2,47 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ltga.engine.algorithms.population import Population
-from ltga.engine.algorithms.pyramid import Pyramid
 from ltga.engine.individual import Individual
 from ltga.engine.lanes.lane import Lane
 from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.annealing import Annealing
+from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.eliminating import Eliminating
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
-from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.tactic import LEAST_MERIT, Tactic
 from ltga.engine.tactics.walking import Walking
 
 MIXING_AFTER_SWEEPS = 6
+MIXING_AFTER_PASSES = 30
+WIN_MEMORY = 0.7
 
 
 @dataclass
 class Portfolio:
+    commons: Commons
     mixing: Mixing
     eliminating: Eliminating | None = None
     annealing: Annealing | None = None
     walking: Walking | None = None
     learning: Learning | None = None
-    pyramid: Pyramid = field(default_factory=Pyramid)
     clock: float = 0.0
 
     @classmethod
     def suited_to(cls, search: Search, starts: list[Individual]) -> Portfolio:
-        portfolio = cls(Mixing(starts=starts))
+        portfolio = cls(Commons(starts), Mixing())
         if search.settings.mixing_only:
             return portfolio
         if isinstance(search.lanes[0], TermLane):
             portfolio.eliminating, portfolio.annealing = Eliminating(), Annealing()
+            portfolio.mixing.anneals = True
+            portfolio.mixing.clock = MIXING_AFTER_PASSES * len(search.sizes) / LEAST_MERIT
         elif search.moves:
             portfolio.walking = Walking()
             portfolio.learning = None if search.settings.noisy else Learning()
@@ -47,7 +51,8 @@ class Portfolio:
 
     @property
     def population(self) -> Population | None:
-        return self.pyramid.levels[0].members if self.pyramid.levels else None
+        levels = self.commons.pyramid.levels
+        return levels[0].members if levels else None
 
     def advance(self, search: Search) -> None:
         search.each(partial(self._step, search) for _ in search.epoch())
@@ -58,23 +63,26 @@ class Portfolio:
             search.fresh(lane)
         tactic, weight = self._choose(search)
         # Its likely cost is charged in advance, or every free lane would choose it too.
-        advance, effort, best = tactic.cost / weight, lane.effort, ledger.best_fitness
+        advance, effort, records = tactic.cost / weight, lane.effort, lane.records
         tactic.clock += advance
         tactic.running += 1
-        tactic.step(search, lane, self.pyramid)
+        tactic.step(search, lane, self.commons)
         tactic.running -= 1
         tactic.cost = max(lane.effort - effort, 1)
         tactic.spent += tactic.cost
         tactic.clock += tactic.cost / weight - advance
-        if ledger.best_fitness > best:
-            tactic.won_at = ledger.tally.ticks
+        if lane.records > records:
+            for rival in self._tactics:
+                rival.wins = rival.wins * WIN_MEMORY + (1 - WIN_MEMORY) * (rival is tactic)
         ledger.end_generation()
 
+    @property
+    def _tactics(self) -> list[Tactic]:
+        tactics = self.eliminating, self.annealing, self.walking, self.learning, self.mixing
+        return [tactic for tactic in tactics if tactic]
+
     def _choose(self, search: Search) -> tuple[Tactic, float]:
-        tactics = filter(
-            None, [self.eliminating, self.annealing, self.walking, self.learning, self.mixing]
-        )
-        ready = [(tactic, weight) for tactic in tactics if (weight := tactic.weight(search))]
+        ready = [(tactic, weight) for tactic in self._tactics if (weight := tactic.weight(search))]
         for tactic, _ in ready:  # Time with nothing to do earns no credit.
             tactic.clock = max(tactic.clock, self.clock)
         tactic, weight = min(ready, key=lambda entry: entry[0].clock)

@@ -48,7 +48,9 @@ class Pyramid:
         while height < len(self.levels):
             level = self.levels[height]
             height += 1
-            if lane.absorb(level.current_masks(search), level.members.solutions):
+            if len(level.members) > 1 and lane.absorb(
+                level.current_masks(search), level.members.solutions
+            ):
                 self._add(lane.take(), height)
 
     @cached_property

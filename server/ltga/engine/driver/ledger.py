@@ -53,12 +53,15 @@ class Ledger:
     def evaluations(self) -> int:
         return -(-self.tally.ticks // self.variables)
 
-    def offer(self, solution: Bytes, fitness: Fitness) -> None:
-        if fitness > self.best_fitness:
-            self.tally.best = Individual(solution.copy(), fitness)
-            self.tally.improved_at, self.best_fitness = self.tally.ticks, fitness
-            if fitness >= self.limits.goal:
-                self.stop_reason = StopReason.TARGET
+    def offer(self, solution: Bytes, fitness: Fitness) -> bool:
+        """Whether it is the new best."""
+        if fitness <= self.best_fitness:
+            return False
+        self.tally.best = Individual(solution.copy(), fitness)
+        self.tally.improved_at, self.best_fitness = self.tally.ticks, fitness
+        if fitness >= self.limits.goal:
+            self.stop_reason = StopReason.TARGET
+        return True
 
     def stop(self, reason: StopReason) -> None:
         self.stop_reason = self.stop_reason or reason

@@ -41,6 +41,7 @@ class Lane(ABC, Generic[Draft]):
         self.track = track
         self.ledger = track.ledger
         self.effort = 0  # ticks, for sharing out the work
+        self.records = 0  # how often it has improved on the best
         meters = np.zeros(1, METER)
         self.meter, self._counts = meters[0], meters.view(np.int64)[:5]
         self._callbacks: list[Callable[[], None]] = []
@@ -69,6 +70,10 @@ class Lane(ABC, Generic[Draft]):
     @abstractmethod
     def absorb(self, masks: Masks, donors: Bytes) -> bool:
         """The pyramid's mixing: takes what is no worse. Whether anything was better."""
+
+    def reset(self, seed: int) -> None:
+        """Forgets all that could steer it, as if it were new."""
+        self.meter["random"] = seed
 
     def donate(self, masks: Masks, donors: Bytes) -> None:
         self.perform(mix.donate, masks, donors, False)

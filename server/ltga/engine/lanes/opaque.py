@@ -86,7 +86,7 @@ class CompiledLane(OpaqueLane):
 
     def _offer_best(self) -> None:
         for draft in self.drafts:
-            self.ledger.offer(draft.best, tuple(draft.fitness[BEST].tolist()))
+            self.records += self.ledger.offer(draft.best, tuple(draft.fitness[BEST].tolist()))
             draft.fitness[BEST] = self.ledger.best_fitness
         self.ledger.error = self.ledger.error or self._error
 
@@ -101,10 +101,12 @@ class ExternalLane(OpaqueLane):
     def _make_draft(self) -> OpaqueDraft:
         draft = self._blank_draft(np.empty(0, np.int64), np.empty(0))
         oracle, solution, tried = self._oracle, draft.solution, draft.fitness[TRIED].data
-        hit_effort = max(len(solution) // CACHE_HITS_PER_EVALUATION, 1)
+        ledger, hit_effort = self.ledger, max(len(solution) // CACHE_HITS_PER_EVALUATION, 1)
 
         def ask() -> None:
-            tried[0], tried[1] = oracle.fitness(solution)
+            tried[0], tried[1] = fitness = oracle.fitness(solution)
+            if fitness is ledger.best_fitness and not oracle.repeats:
+                self.records += 1
             self.effort += hit_effort if oracle.repeats else len(solution)
 
         draft.state["ask"] = self._callback(ask)

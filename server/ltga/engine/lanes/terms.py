@@ -4,15 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ltga.engine.additive import climb, graft
+from ltga.engine.additive import anneal, climb, graft
 from ltga.engine.additive.draft import TERM_STATE, TermDraft, score_whole
-from ltga.engine.additive.objective import Objective
+from ltga.engine.additive.objective import LOWEST_SCORE, Objective
 from ltga.engine.individual import Individual
 from ltga.engine.kernels.arrays import Bytes, Longs, blank
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.linkage.tree import Masks
 
 SLICE_TICKS = 2**18
+HOT, COLD = 0.28, 0.09  # as shares of what a move typically loses at a local optimum
+FEWEST_SWEEPS = 8
+REPLICA_SWEEPS_PER_PASS = 16  # They take about as long as one pass of partial evaluations.
 
 
 class TermLane(Lane[TermDraft]):
@@ -26,6 +29,12 @@ class TermLane(Lane[TermDraft]):
 
     def hold(self, individual: Individual, draft: TermDraft | None = None) -> None:
         self.perform(score_whole, individual.solution, draft=draft)
+
+    def reset(self, seed: int) -> None:
+        super().reset(seed)
+        self.objective.best_score = LOWEST_SCORE
+        for draft in self.drafts:
+            draft.state["kept"] = LOWEST_SCORE
 
     def take(self, draft: TermDraft | None = None) -> Individual:
         draft = draft or self.draft
@@ -44,6 +53,29 @@ class TermLane(Lane[TermDraft]):
     def cross(self, donors: Bytes) -> None:
         self.perform(graft.cross, donors, self.objective.mirrored)
 
+    def typical_loss(self) -> float:
+        self.climb()
+        return anneal.typical_loss(self.draft, self.objective.scoring.penalty)
+
+    def anneal(self, sweeps: int, typical_loss: float) -> None:
+        """Ends at a local optimum, the best parts of all that it found."""
+        objective, count = self.objective, len(self.track.sizes)
+        cooling = anneal.Cooling(typical_loss * HOT, typical_loss * COLD, sweeps)
+        if objective.replicas is None:
+            outcomes = np.empty((1, count), np.uint8)
+            self.perform(anneal.anneal, cooling, anneal.NOISE, outcomes[0])
+        else:
+            work, outcomes = anneal.replica_buffers(count)
+            arguments = objective.replicas, cooling, anneal.NOISE, work, outcomes
+            self.perform(anneal.anneal_replicas, *arguments)
+            self.effort -= sweeps * (count - count // REPLICA_SWEEPS_PER_PASS)
+        self.cross(outcomes)
+        self.climb()
+
+    def sweeps_for(self, effort: float) -> int:
+        speed = 1 if self.objective.replicas is None else REPLICA_SWEEPS_PER_PASS
+        return max(int(effort * speed / len(self.track.sizes)), FEWEST_SWEEPS)
+
     @cached_property
     def _gains(self) -> Longs:
         return np.empty(len(self.track.sizes), np.int64)
@@ -51,7 +83,7 @@ class TermLane(Lane[TermDraft]):
     def _make_draft(self) -> TermDraft:
         landscape, count = self.objective.landscape, len(self.track.sizes)
         state = blank(TERM_STATE)
-        state["kept"] = np.iinfo(np.int64).min
+        state["kept"] = LOWEST_SCORE
         state["goal"] = self.objective.score_near(self.ledger.limits.goal)
         return TermDraft(
             self.meter,
@@ -74,7 +106,7 @@ class TermLane(Lane[TermDraft]):
                 solution = draft.solution.copy()
                 # A trial may be under way; the earliest value of each variable is written last.
                 solution[draft.changed[:changes][::-1]] = draft.previous[:changes][::-1]
-                self.ledger.offer(solution, self.objective.fitness(solution))
+                self.records += self.ledger.offer(solution, self.objective.fitness(solution))
 
     def _slice_evaluations(self) -> int:
         return max(SLICE_TICKS // len(self.track.sizes), 4)

@@ -7,9 +7,9 @@ import numpy as np
 from ltga.core.result import StopReason
 from ltga.engine.additive.elimination import ENTRIES_PER_TICK, Tables, eliminate
 from ltga.engine.additive.elimination_plan import plan_elimination
-from ltga.engine.algorithms.pyramid import Pyramid
 from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
+from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
 FIRST_ENTRIES_PER_VARIABLE = 128
@@ -28,7 +28,7 @@ class Eliminating(Tactic):
         is_due = affordable >= min(self.tried * RETRY_GROWTH, most_entries(len(search.sizes)))
         return 1e6 if is_due and affordable > self.tried else 0.0
 
-    def step(self, search: Search, lane: TermLane, pyramid: Pyramid) -> None:
+    def step(self, search: Search, lane: TermLane, commons: Commons) -> None:
         self.tried = self._affordable(search)
         plan = plan_elimination(lane.objective.landscape, self.tried, search.track.watch.pulse)
         if plan is None:

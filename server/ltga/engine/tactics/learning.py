@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.engine.algorithms.pyramid import Pyramid
 from ltga.engine.lanes.opaque import OpaqueLane
 from ltga.engine.learning.model import Model, empty_model
 from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, Probe, explore, verify
 from ltga.engine.learning.tables import as_terms
 from ltga.engine.search import Search
+from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
 FIRST_SWEEPS = 2.5  # of walking, which leave a good base
@@ -50,7 +50,7 @@ class Learning(Tactic):
         )
         return 20.0 if is_promising else 0.1
 
-    def step(self, search: Search, lane: OpaqueLane, pyramid: Pyramid) -> None:
+    def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
         assert best
         if not self.model:
@@ -65,7 +65,7 @@ class Learning(Tactic):
         )
         lane.draft.solution[:] = self.model.base
         if self.findings["agreements"][0] >= AGREEMENTS and self._search_is_due(search):
-            self._search_model(search, lane, probe, pyramid)
+            self._search_model(search, lane, probe)
         else:
             probes = 1 + int(self.findings["terms"][0]) // (2 * len(search.lanes))
             lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
@@ -77,9 +77,7 @@ class Learning(Tactic):
         earned = PASSES_PER_EVALUATION * search.ledger.evaluations
         return not self.is_solved and 2 * self.passes <= earned
 
-    def _search_model(
-        self, search: Search, lane: OpaqueLane, probe: Probe, pyramid: Pyramid
-    ) -> None:
+    def _search_model(self, search: Search, lane: OpaqueLane, probe: Probe) -> None:
         assert self.model and search.ledger.tally.best
         self.searched_nodes = int(self.model.totals["nodes"][0])
         self.passes = max(2 * self.passes, FIRST_PASSES)

@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from ltga.engine.algorithms.pyramid import Pyramid
 from ltga.engine.search import Search
+from ltga.engine.tactics.commons import Commons
+
+LEAST_MERIT = 0.15
 
 
 @dataclass
@@ -16,11 +18,15 @@ class Tactic(ABC):
     cost: int = 1  # of its latest step, in ticks
     spent: int = 0
     running: int = 0
-    won_at: int = 0  # the search's ticks when it last improved on the best
+    wins: float = 0.0  # its share of the recent improvements on the best
+
+    @property
+    def merit(self) -> float:
+        return LEAST_MERIT + self.wins
 
     @abstractmethod
     def weight(self, search: Search) -> float:
         """Its claim on the effort just now, or 0 if it has nothing to do."""
 
     @abstractmethod
-    def step(self, search: Search, lane: Any, pyramid: Pyramid) -> None: ...
+    def step(self, search: Search, lane: Any, commons: Commons) -> None: ...

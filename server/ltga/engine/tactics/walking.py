@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ltga.engine.algorithms.pyramid import Pyramid
 from ltga.engine.individual import Individual
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.lanes.opaque import OpaqueLane
 from ltga.engine.moves.walk import Schedule, new_schedule, walk
 from ltga.engine.search import Search
+from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
 PATIENCE = 2.5  # sweeps without a gain, for which it keeps its lead
@@ -32,7 +32,7 @@ class Walking(Tactic):
             return 20.0
         return 0.15 if self.is_outdone else 1.0
 
-    def step(self, search: Search, lane: OpaqueLane, pyramid: Pyramid) -> None:
+    def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         self.schedule = self.schedule or new_schedule(search.sizes, search.random)
         start = self._start(search, lane)
         # Legs lengthen with the run, which keeps their own cost small.
