@@ -1,0 +1,57 @@
+"""Being an evaluator: of a server's pool, or of a run in this process."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
+
+from ltga.client.endpoint import Endpoint
+from ltga.client.evaluation.backend import Backend, FunctionBackend, close_all
+from ltga.client.evaluation.crew import Crew
+from ltga.client.evaluation.program import Program
+from ltga.core.dispatch.batch import Batch
+from ltga.core.dispatch.local import LocalEvaluator
+from ltga.core.evaluator import Answers
+from ltga.core.executor import worker_count
+from ltga.core.function import UserFunction
+from ltga.core.variables import Variables
+
+UNKNOWN_EXECUTOR_WORKERS = 32
+
+
+def serving(
+    endpoint: Endpoint, pool: str, function: UserFunction, executor: Executor | None = None
+) -> Crew:
+    """A context in which this process evaluates for a pool: on one thread, or on an executor."""
+    count = 1 if executor is None else worker_count(executor) or UNKNOWN_EXECUTOR_WORKERS
+    backend = partial(FunctionBackend, function.function, function.batch, executor)
+    return Crew(endpoint, pool, backend, count)
+
+
+def serving_command(endpoint: Endpoint, pool: str, command: Sequence[str], workers: int) -> Crew:
+    """A context in which copies of a program evaluate for a pool."""
+    return Crew(endpoint, pool, partial(Program, command), workers)
+
+
+@contextlib.contextmanager
+def command_evaluator(
+    command: Sequence[str],
+    variables: Variables,
+    workers: int = 1,
+    timeout: float | None = None,
+    parallelism: int | None = None,
+) -> Iterator[LocalEvaluator]:
+    """Copies of a program as the `Evaluator` of a run in this process."""
+
+    def start(program: Program, batch: Batch) -> Future[Answers]:
+        return threads.submit(program.evaluate, batch)
+
+    with contextlib.ExitStack() as stack:
+        threads = stack.enter_context(ThreadPoolExecutor(workers))
+        evaluator = stack.enter_context(LocalEvaluator(variables, timeout, parallelism))
+        programs: list[Backend] = []
+        stack.callback(close_all, programs)
+        for _ in range(workers):
+            programs.append(program := Program(command))
+            evaluator.add_worker(partial(start, program), keeps_deadline=True)
+        yield evaluator

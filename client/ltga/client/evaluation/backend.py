@@ -1,0 +1,59 @@
+"""What does an evaluator's work."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, Protocol
+
+from ltga.core.dispatch.batch import Batch, Blame, Fault
+from ltga.core.evaluator import Answers
+from ltga.core.executor import outcome, start
+from ltga.core.function import UserFunction, describe
+
+
+class Backend(Protocol):
+    keeps_deadline: bool
+
+    def wait_until_ready(self) -> None:
+        """Raises LtgaError if it never will be."""
+
+    def evaluate(self, batch: Batch) -> Answers:
+        """Raises Fault if the batch may be tried again, and LtgaError if nothing can be."""
+
+    def close(self) -> None:
+        """Called from another thread, perhaps during `evaluate`."""
+
+
+class FunctionBackend:
+    """A function of this process, called directly or through an executor."""
+
+    keeps_deadline = False
+
+    def __init__(
+        self, function: Callable[..., Any], batch: bool, executor: Executor | None
+    ) -> None:
+        self._function = function
+        self._batch = batch
+        self._executor = executor
+        self._future: Future[Answers] = Future()
+
+    def wait_until_ready(self) -> None:
+        pass
+
+    def evaluate(self, batch: Batch) -> Answers:
+        function = UserFunction(self._function, batch.variables, self._batch)
+        if self._executor is not None:
+            self._future = start(self._executor, function, batch)
+            return outcome(self._future)
+        try:
+            return function.evaluate(batch.ids, batch.candidates)
+        except BaseException as error:  # such as SystemExit, which would end this thread unseen
+            raise Fault(describe(error), Blame.CRASHED) from error
+
+    def close(self) -> None:
+        self._future.cancel()
+
+
+def close_all(backends: Sequence[Backend]) -> None:
+    """Side by side, as each may wait a moment for its process."""
+    with ThreadPoolExecutor(max(1, len(backends))) as threads:
+        list(threads.map(lambda backend: backend.close(), backends))

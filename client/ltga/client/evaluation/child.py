@@ -1,0 +1,135 @@
+"""An evaluator's child process, which may crash or hang and is then replaced."""
+
+import abc
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from ltga.core.dispatch.batch import Blame, Fault
+from ltga.core.errors import LtgaError, SpecError
+
+POLL_SECONDS = 0.05
+EXIT_SECONDS = 0.5  # for a child to end by itself once its input has
+FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+class Child(abc.ABC):
+    """Its stderr passes through to ours, and the last line of it explains a crash."""
+
+    def __init__(self, command: Sequence[str], name: str, **options: Any) -> None:
+        self.name = name
+        environment = os.environ | {"PYTHONUNBUFFERED": "1"}
+        try:
+            # A session of its own keeps Ctrl-C from it, and lets `kill` reach all that it starts.
+            self._process = subprocess.Popen(
+                command, stderr=subprocess.PIPE, env=environment, start_new_session=True, **options
+            )
+        except OSError as error:
+            raise SpecError(f"cannot start {command[0]!r}: {error.strerror}") from None
+        self._killed = False
+        self._last_words = b""
+        self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
+        self._relay.start()
+
+    @abc.abstractmethod
+    def release(self) -> None:
+        """Closes our ends of its pipes."""
+
+    @abc.abstractmethod
+    def hang_up(self) -> None:
+        """Tells it that no more work will come."""
+
+    @property
+    def ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def wait_for_exit(self, seconds: float) -> None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+
+    def kill(self) -> None:
+        if not self._killed:
+            self._killed = True
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def death(self) -> Fault:
+        """For a child whose output has ended."""
+        self.wait_for_exit(EXIT_SECONDS)
+        code = self._process.returncode
+        self.kill()
+        self._relay.join(EXIT_SECONDS)
+        if code is None:
+            how = "closed its output"
+        elif code < 0:
+            how = f"died of signal {-code} ({signal.strsignal(-code)})"
+        else:
+            how = f"exited with status {code}"
+        lines = self._last_words.decode(errors="replace").strip().splitlines()
+        words = f": {lines[-1]}" if lines else ""
+        interrupted = code is not None and -code in FROM_OUTSIDE
+        return Fault(f"{self.name} {how}{words}", Blame.LOST if interrupted else Blame.CRASHED)
+
+    def _relay_stderr(self) -> None:
+        assert self._process.stderr is not None
+        with self._process.stderr as stderr:
+            while chunk := os.read(stderr.fileno(), 2**16):
+                self._last_words = (self._last_words + chunk)[-2000:]
+                with contextlib.suppress(OSError, ValueError):
+                    sys.stderr.write(chunk.decode(errors="replace"))
+                    sys.stderr.flush()
+
+
+ChildT = TypeVar("ChildT", bound=Child)
+
+
+class Supervisor(abc.ABC, Generic[ChildT]):
+    """A backend that keeps one child alive."""
+
+    keeps_deadline = True
+
+    def __init__(self) -> None:
+        self._in_use = threading.Lock()
+        self._replacing = threading.Lock()
+        self._closed = False
+        self._child = self._start()
+
+    @abc.abstractmethod
+    def _start(self) -> ChildT: ...
+
+    def close(self) -> None:
+        with self._replacing:
+            if self._closed:
+                return
+            self._closed = True
+        if not self._in_use.locked():
+            self._child.hang_up()
+            self._child.wait_for_exit(EXIT_SECONDS)
+        self._child.kill()
+        with self._in_use:
+            self._child.release()
+
+    @contextlib.contextmanager
+    def _living_child(self) -> Iterator[ChildT]:
+        with self._in_use:
+            with self._replacing:
+                if self._closed:
+                    raise LtgaError("the evaluator is closed")
+                if self._child.ended:
+                    self._child.kill()
+                    self._child.release()
+                    self._child = self._start()
+            yield self._child
+
+
+def ready(descriptor: int, event: int, seconds: float) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, event)
+    return bool(poller.poll(max(0.0, seconds) * 1000))

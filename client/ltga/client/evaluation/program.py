@@ -1,0 +1,214 @@
+"""Any program as an evaluator: a line of JSON in for each candidate, and a line out.
+
+Lines go one at a time, so a crash or a deadline belongs to a known candidate, and an extra line
+cannot shift later answers.
+"""
+
+import contextlib
+import fcntl
+import functools
+import json
+import logging
+import math
+import os
+import select
+import shlex
+import termios
+import threading
+import time
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor, ready
+from ltga.core.dispatch.batch import Batch, Blame, Fault, one_line, too_slow
+from ltga.core.errors import SpecError
+from ltga.core.evaluator import Answers
+from ltga.core.function import read_fitness
+
+MAX_LINE_BYTES = 2**20
+START_SECONDS = 60.0  # how long a program may take to read its first line, beside the deadline
+HINT_SECONDS = 5.0
+ADVICE = "it must print one line for each candidate, and all else to stderr"
+FLUSH = "it must read a line, print the answer and a newline, and flush its output"
+
+Outcome = tuple[float, float, str]  # the fitness, the violation, and why it failed
+
+_logger = logging.getLogger("ltga.evaluation")
+
+
+class _Unread(Fault):
+    """The program ended without having read the candidate."""
+
+
+class _Running(Child):
+    def __init__(self, command: Sequence[str]) -> None:
+        # Its end of its input stays open here too, to see how much of it the program has read.
+        their_input, our_input = os.pipe()
+        our_output, their_output = os.pipe()
+        self._unread, self._input, self._output = files = (
+            os.fdopen(their_input, "rb", 0),
+            os.fdopen(our_input, "wb", 0),
+            os.fdopen(our_output, "rb", 0),
+        )
+        self._files = files
+        os.set_blocking(our_input, False)
+        self.answered = False
+        try:
+            name = f"`{shlex.join(command):.80}`"
+            super().__init__(command, name, stdin=their_input, stdout=their_output)
+        except SpecError:
+            self.release()
+            raise
+        finally:
+            os.close(their_output)
+
+    def hang_up(self) -> None:
+        self._input.close()
+
+    def release(self) -> None:
+        for file in self._files:
+            file.close()
+
+    def ask(self, question: bytes, timeout: float | None) -> bytes:
+        """Raises Fault or TimeoutError, after which the program is of no further use."""
+        self.expect_silence()
+        asked = began = time.monotonic()
+        unsent = memoryview(question)
+        answer = b""
+        while b"\n" not in answer:
+            if unsent:
+                unsent = unsent[self._input.write(unsent) or 0 :]
+            if unsent and ready(self._input.fileno(), select.POLLOUT, POLL_SECONDS):
+                continue
+            wait = POLL_SECONDS if timeout is None else min(POLL_SECONDS, timeout / 4)
+            if ready(self._output.fileno(), select.POLLIN, 0 if unsent else wait):
+                answer += self._read(answer, len(question) - len(unsent))
+            elif self.ended and not ready(self._output.fileno(), select.POLLIN, 0):
+                raise self._ending(len(question) - len(unsent))
+            now = time.monotonic()
+            if not self.answered and now - asked < START_SECONDS and self._unread_bytes():
+                began = now
+            if timeout is not None and now - began > timeout and b"\n" not in answer:
+                raise TimeoutError
+        line, _, extra = answer.partition(b"\n")
+        # A program may leave the newline, or the "]" before it, for its next read.
+        if extra.strip() or unsent or self._unread_bytes() > 2:
+            raise self._chatter(answer)
+        self.answered = True
+        return line
+
+    def expect_silence(self) -> None:
+        waiting = ready(self._output.fileno(), select.POLLIN, 0)
+        if waiting and (extra := self._output.read(200)).strip():
+            raise self._chatter(extra)
+
+    def _read(self, so_far: bytes, sent: int) -> bytes:
+        chunk = self._output.read(2**16)
+        if not chunk and so_far:
+            return b"\n"
+        if not chunk:
+            raise self._ending(sent)
+        if len(so_far) > MAX_LINE_BYTES:
+            raise self._chatter(so_far)
+        return chunk
+
+    def _ending(self, sent: int) -> Fault:
+        fault = self.death()
+        return _Unread(str(fault), fault.blame) if self._unread_bytes() >= sent else fault
+
+    def _chatter(self, output: bytes) -> Fault:
+        return Fault(f"{self.name} printed {_shown(output)}; {ADVICE}")
+
+    def _unread_bytes(self) -> int:
+        return memoryview(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4))).cast("i")[0]
+
+
+class Program(Supervisor[_Running]):
+    def __init__(self, command: Sequence[str]) -> None:
+        self._command = command
+        self._has_worked = False
+        super().__init__()
+
+    def _start(self) -> _Running:
+        return _Running(self._command)
+
+    def wait_until_ready(self) -> None:
+        """The protocol has no greeting, so this catches only a program that fails at once."""
+        with self._in_use:
+            self._child.wait_for_exit(0.2)
+            if self._child.ended and (fault := self._child.death()).blame is Blame.CRASHED:
+                raise _cannot_start(fault)
+
+    def evaluate(self, batch: Batch) -> Answers:
+        outcomes = [
+            self._evaluate_one(batch.variables.values_of(row) or row, batch.timeout)
+            for row in batch.candidates.tolist()
+        ]
+        values, violations, texts = zip(*outcomes, strict=True)
+        errors = {id_: text for id_, text in zip(batch.ids.tolist(), texts, strict=True) if text}
+        return Answers(batch.ids, np.array(values), np.array(violations), errors)
+
+    def _evaluate_one(self, candidate: object, timeout: float | None) -> Outcome:
+        question = msgspec.json.encode(candidate) + b"\n"
+        while True:
+            with self._living_child() as child, self._hinting(child):
+                try:
+                    outcome = _parse(child.ask(question, timeout), child.name)
+                except TimeoutError:
+                    child.kill()
+                    hint = "" if self._has_worked else f"; {FLUSH}"
+                    return math.nan, 0.0, too_slow(timeout or 0) + hint
+                except _Unread as fault:
+                    if child.answered:  # it left between two candidates
+                        continue
+                    if self._has_worked or fault.blame is Blame.LOST:
+                        raise
+                    raise _cannot_start(fault) from None
+                except Fault:
+                    child.kill()
+                    raise
+            self._has_worked = True
+            return outcome
+
+    def _hinting(self, child: Child) -> contextlib.AbstractContextManager[object]:
+        """A program that never flushes looks just like a slow one, so all we can do is say so."""
+        stack = contextlib.ExitStack()
+        if not self._has_worked:
+            text = f"no answer yet from {child.name}, which may just be slow; {FLUSH}"
+            timer = threading.Timer(HINT_SECONDS, _warn_once, [one_line(text)])
+            timer.daemon = True
+            timer.start()
+            stack.callback(timer.cancel)
+        return stack
+
+
+@functools.cache
+def _warn_once(text: str) -> None:
+    _logger.warning("%s", text)
+
+
+def _cannot_start(fault: Fault) -> SpecError:
+    return SpecError(f"the evaluator ended before it read a candidate: {fault}")
+
+
+def _parse(line: bytes, name: str) -> Outcome:
+    with contextlib.suppress(ValueError):
+        return float(line), 0.0, ""  # also takes the nan and inf that C prints
+    with contextlib.suppress(ValueError, TypeError, OverflowError, RecursionError):
+        match json.loads(line):
+            case {"error": error} if error:
+                return math.nan, 0.0, one_line(str(error))
+            case None | {"fitness": None} | [None, _]:
+                return math.nan, 0.0, f"{name} answered null"
+            case dict(answer):
+                answer.pop("error", None)
+                return *read_fitness(answer), ""
+            case answer:
+                return *read_fitness(answer), ""
+    raise Fault(f"{name} printed {_shown(line)}, which is not a fitness; {ADVICE}")
+
+
+def _shown(output: bytes) -> str:
+    return repr(output[:120].decode(errors="replace").strip())

@@ -1,0 +1,80 @@
+"""Batches and answers as gRPC messages, for both ends and both ways of connecting."""
+
+import functools
+import json
+
+import numpy as np
+
+from ltga.core.dispatch.batch import Batch, Blame, Fault, one_line
+from ltga.core.evaluator import Answers
+from ltga.core.variables import Variables
+from ltga.v1 import evaluator_pb2 as api
+
+JOINED = "ltga-joined"  # the header by which a server accepts a Hello
+
+
+def write_batch(batch: Batch, batch_id: int, message: api.EvaluateRequest) -> None:
+    """Fills a message in place, which saves a copy of the candidates."""
+    message.batch_id = batch_id
+    message.ids.extend(batch.ids.tolist())
+    message.variable_count = len(batch.variables)
+    message.candidates = batch.candidates.tobytes()
+    message.timeout_seconds = batch.timeout or 0.0
+    if batch.variables.named:
+        message.MergeFromString(_names_field(batch.variables))
+
+
+def read_batch(message: api.EvaluateRequest) -> Batch:
+    names = tuple((variable.name, variable.values_json) for variable in message.variables)
+    return Batch(
+        np.array(message.ids, np.int64),
+        np.frombuffer(message.candidates, np.uint8).reshape(-1, message.variable_count),
+        _variables(message.variable_count, names),
+        message.timeout_seconds or None,
+    )
+
+
+def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse) -> None:
+    message.batch_id = batch_id
+    if isinstance(outcome, Fault):
+        message.fault.text = str(outcome)
+        message.fault.interrupted = outcome.blame <= Blame.LOST
+        return
+    message.fitness.extend(outcome.values.tolist())
+    if outcome.violations.any():
+        message.violations.extend(outcome.violations.tolist())
+    if outcome.errors:
+        message.errors.extend(one_line(outcome.errors.get(i, "")) for i in outcome.ids.tolist())
+
+
+def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault:
+    """Raises Fault if the message cannot be an answer to the batch."""
+    if message.HasField("fault"):
+        blame = Blame.LOST if message.fault.interrupted else Blame.CRASHED
+        return Fault(message.fault.text or "the evaluator reported a fault", blame)
+    count = len(batch.ids)
+    for name, allowed in ("fitness", [count]), ("violations", [0, count]), ("errors", [0, count]):
+        if (given := len(getattr(message, name))) not in allowed:
+            raise Fault(f"{name} has {given} entries, for a batch of {count}", Blame.NONE)
+    values = np.array(message.fitness, np.float64)
+    violations = np.array(message.violations) if message.violations else np.zeros(count)
+    errors = {}
+    for position, text in enumerate(message.errors):
+        if text:
+            values[position] = np.nan
+            errors[int(batch.ids[position])] = one_line(text)
+    return Answers(batch.ids, values, violations, errors)
+
+
+@functools.lru_cache(maxsize=16)
+def _names_field(variables: Variables) -> bytes:
+    message = api.EvaluateRequest()
+    for name, values in (variables.named or {}).items():
+        message.variables.add(name=name, values_json=json.dumps(values, separators=(",", ":")))
+    return message.SerializeToString()
+
+
+@functools.lru_cache(maxsize=16)
+def _variables(count: int, names: tuple[tuple[str, str], ...]) -> Variables:
+    """Without names, an evaluator is not told the alphabets' sizes, and has no use for them."""
+    return Variables.parse({name: json.loads(values) for name, values in names} or count)

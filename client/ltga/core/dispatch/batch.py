@@ -1,0 +1,53 @@
+"""What an evaluator is given, and how it can go wrong."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.core.evaluator import Answers
+from ltga.core.progress.text import escaped
+from ltga.core.variables import Variables
+
+MAX_TEXT = 500
+BLAME_LIMIT = 15  # a candidate that has gathered this much is failed
+
+
+class Blame(IntEnum):
+    """How much a fault counts against the candidates that were being evaluated."""
+
+    NONE = 0  # the evaluator broke the protocol
+    LOST = 3  # it vanished or was killed: five tries
+    CRASHED = 5  # it broke down by itself: three tries
+    LATE = 8  # it was silent past the deadline: two tries
+
+
+class Fault(Exception):
+    """An evaluator gave no answer to a batch, which may be tried again."""
+
+    def __init__(self, text: str, blame: Blame = Blame.CRASHED) -> None:
+        super().__init__(one_line(text))
+        self.blame = blame
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    ids: NDArray[np.int64]
+    candidates: NDArray[np.uint8]
+    variables: Variables
+    timeout: float | None = None  # for each evaluation
+
+
+def failed(ids: NDArray[np.int64], text: str) -> Answers:
+    errors = dict.fromkeys(ids.tolist(), text)
+    return Answers(ids, np.full(len(ids), np.nan), np.zeros(len(ids)), errors)
+
+
+def too_slow(timeout: float) -> str:
+    return f"timed out: no answer within {timeout:g} s"
+
+
+def one_line(text: str) -> str:
+    """An evaluator's text, made short and harmless to a log or a terminal."""
+    return escaped(text[:MAX_TEXT])

@@ -1,0 +1,164 @@
+"""Shares a pool's workers among its jobs, and hands on the work of those that fail."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.core.dispatch.batch import Batch, Blame, Fault, too_slow
+from ltga.core.dispatch.job import Job, Work
+from ltga.core.evaluator import Answers
+
+TICK_SECONDS = 0.025
+MAX_CREDIT_SECONDS = 1.0  # how much of its unused share a job may claim later
+
+
+@dataclass(eq=False)
+class Flight:
+    """Work in one worker's hands."""
+
+    job: Job
+    work: Work
+    sent: float
+    charged: float
+    expired: bool = False
+
+    @property
+    def wanted(self) -> bool:
+        return not self.expired and self.work in self.job.out
+
+
+@dataclass(eq=False)
+class Worker:
+    """An evaluator that takes one batch at a time. `send` must neither wait nor call back."""
+
+    send: Callable[[Batch], None]
+    keeps_deadline: bool = False
+    origin: str = ""  # workers of one origin may well freeze together
+    proven: bool = False  # it has answered, and has not broken down since
+    flight: Flight | None = None
+
+    def responsive(self, now: float) -> bool:
+        flight = self.flight
+        return not flight or (not flight.expired and now - flight.sent < flight.job.pace.patience)
+
+
+class Dispatcher:
+    """Its driver reports events, then calls `dispatch`, and calls `tick` every TICK_SECONDS.
+
+    Without `second_opinions`, work is never given to another worker for being slow.
+    """
+
+    def __init__(self, *, second_opinions: bool = True) -> None:
+        self.jobs: list[Job] = []
+        self.workers: set[Worker] = set()
+        self.idle_share = 0.0  # of the workers, over the last second or so
+        self.last_fault = ""
+        self.last_fault_time = -np.inf
+        self._second_opinions = second_opinions
+        self._idle: deque[Worker] = deque()  # last is the latest to answer, the likeliest alive
+        self._fair_usage = 0.0
+
+    def open(self, job: Job) -> None:
+        job.used = self._fair_usage
+        self.jobs.append(job)
+
+    def close(self, job: Job) -> None:
+        job.abandon()
+        self.jobs.remove(job)
+
+    def submit(self, job: Job, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> None:
+        job.used = max(job.used, self._fair_usage - MAX_CREDIT_SECONDS)
+        job.add(ids, candidates)
+
+    def join(self, worker: Worker) -> None:
+        self.workers.add(worker)
+        self._idle.appendleft(worker)
+
+    def leave(self, worker: Worker, fault: Fault, now: float) -> None:
+        if worker.flight:
+            self.fail(worker, fault, now)
+        self.workers.remove(worker)
+        self._idle.remove(worker)
+
+    def answer(self, worker: Worker, answers: Answers, now: float) -> None:
+        self._check_deadline(worker, now)
+        flight, worker.flight = worker.flight, None
+        worker.proven = True
+        self._idle.append(worker)
+        if flight and flight.wanted:
+            flight.job.used += now - flight.sent - flight.charged
+            flight.job.pace.record(len(answers.ids), now - flight.sent)
+            flight.job.finish(flight.work, answers)
+
+    def fail(self, worker: Worker, fault: Fault, now: float) -> None:
+        if worker.flight and worker.flight.wanted:
+            self._take_back(worker, worker.flight, fault, now)
+        worker.flight = None
+        worker.proven = False
+        self._idle.appendleft(worker)
+
+    def tick(self, now: float) -> None:
+        for worker in self.workers:
+            self._check_deadline(worker, now)
+        self.dispatch(now)
+        idle = len(self._idle) / len(self.workers) if self.workers else 0.0
+        self.idle_share += TICK_SECONDS * (idle - self.idle_share)
+
+    def dispatch(self, now: float) -> None:
+        while self._idle and self._dispatch_one(now):
+            pass
+
+    def _dispatch_one(self, now: float) -> bool:
+        for job in sorted(self.jobs, key=lambda job: job.used):
+            if work := self._next_work(job, now):
+                self._send(self._take_worker(work), job, work, now)
+                return True
+        return False
+
+    def _next_work(self, job: Job, now: float) -> Work | None:
+        def trusted(work: Work) -> bool:
+            # A broken evaluator is always free. It must not use up a candidate's tries.
+            if not work.suspect or self._idle[-1].proven:
+                return True
+            return not any(worker.proven and worker.responsive(now) for worker in self.workers)
+
+        if self._second_opinions and (work := job.overdue(now)) and trusted(work):
+            return work
+        return job.take_retry(now, trusted) or job.take_fresh(len(self.workers))
+
+    def _take_worker(self, work: Work) -> Worker:
+        if work.holders:
+            for worker in reversed(self._idle):
+                if worker.origin not in work.holders:
+                    self._idle.remove(worker)
+                    return worker
+        return self._idle.pop()
+
+    def _send(self, worker: Worker, job: Job, work: Work, now: float) -> None:
+        expected = job.pace.seconds_each * len(work.ids)
+        self._fair_usage = max(self._fair_usage, job.used)
+        job.used += expected
+        job.mark_sent(work, worker.origin, now)
+        worker.flight = Flight(job, work, now, expected)
+        worker.send(Batch(work.ids, work.candidates, job.variables, job.timeout))
+
+    def _check_deadline(self, worker: Worker, now: float) -> None:
+        flight = worker.flight
+        if not flight or worker.keeps_deadline or not (timeout := flight.job.timeout):
+            return
+        if flight.wanted and now - flight.sent > timeout:
+            self._take_back(worker, flight, Fault(too_slow(timeout), Blame.LATE), now)
+            flight.expired = True
+
+    def _take_back(self, worker: Worker, flight: Flight, fault: Fault, now: float) -> None:
+        self.last_fault, self.last_fault_time = str(fault), now
+        flight.job.used += now - flight.sent - flight.charged
+        flight.work.holders.remove(worker.origin)
+        others = (other for other in self.workers if other is not worker and other.responsive(now))
+        last_chance = fault.blame is Blame.LATE and not (self._second_opinions and any(others))
+        flight.job.retry(flight.work, fault, now, last_chance=last_chance)

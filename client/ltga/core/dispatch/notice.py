@@ -1,0 +1,40 @@
+"""What a run's updates say about its evaluators. The texts hold still while their cause lasts."""
+
+from ltga.core.dispatch.dispatcher import Dispatcher
+from ltga.core.dispatch.job import Job
+from ltga.core.limits import MAX_PARALLELISM
+
+LANES_PER_EVALUATOR = 3
+NOTICE_SECONDS = 5.0
+IDLE_SHARE = 0.25
+
+
+def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
+    workers = dispatcher.workers
+    fault = dispatcher.last_fault
+    if not workers:
+        after = f" (the last fault: {fault})" if fault else ""
+        return f"waiting for an evaluator to join the pool {pool!r}{after}"
+    if now - dispatcher.last_fault_time < NOTICE_SECONDS:
+        return f"an evaluator failed: {fault}"
+    flights = (worker.flight for worker in workers if worker.flight and worker.flight.job is job)
+    wait = max((now - flight.sent for flight in flights if flight.wanted), default=0.0)
+    if wait > NOTICE_SECONDS and not job.pace.answered:
+        return "waiting for the first answer from an evaluator"
+    if wait > max(NOTICE_SECONDS, job.pace.patience):
+        return "an evaluation is taking far longer than the others"
+    if not wait and not any(worker.responsive(now) for worker in workers):
+        return "waiting for an evaluator: all are still on earlier work that is overdue"
+    return _idle_notice(dispatcher, job)
+
+
+def _idle_notice(dispatcher: Dispatcher, job: Job) -> str:
+    count = len(dispatcher.workers)
+    enough = min(LANES_PER_EVALUATOR * count, MAX_PARALLELISM)
+    lanes = sum(other.parallelism or enough for other in dispatcher.jobs)
+    if lanes < count or (count > 1 and lanes < enough and dispatcher.idle_share > IDLE_SHARE):
+        return (
+            f"evaluators sit idle: parallelism is {job.parallelism}, "
+            f"and {count} evaluators need about {enough}"
+        )
+    return ""

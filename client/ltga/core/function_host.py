@@ -1,0 +1,72 @@
+"""Where a function named as MODULE:FUNCTION is loaded and called: a child process or a cluster's
+worker. It stands in core so that neither imports gRPC."""
+
+import contextlib
+import os
+import pkgutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ltga.core.dispatch.batch import one_line
+from ltga.core.errors import SpecError
+from ltga.core.function import UserFunction, describe
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """As `python -m` does, this looks for the module in the current folder first."""
+    module, _, attribute = name.partition(":")
+    if not module or not attribute or module.endswith(".py") or os.sep in module:
+        raise SpecError(f"name a function as MODULE:FUNCTION, such as model:score, not {name!r}")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, here)
+    try:
+        function: Callable[..., Any] = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise SpecError(one_line(f"cannot load {name}: {describe(error)}")) from None
+    if not callable(function):
+        raise SpecError(one_line(f"{name} is not a function but {function!r:.80}"))
+    return function
+
+
+def check_function(name: str) -> None:
+    load_function(name)
+
+
+def call_by_name(name: str, argument: Any) -> Any:
+    return load_function(name)(argument)
+
+
+def _serve(name: str, batch: bool, connection: Connection) -> None:
+    try:
+        function = load_function(name)
+    except SpecError as error:
+        connection.send_bytes(str(error).encode())
+        return
+    connection.send_bytes(b"")
+    while True:
+        variables, rows = connection.recv()
+        if variables is not None:
+            user_function = UserFunction(function, variables, batch)
+        candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(user_function.variables))
+        answers = user_function.evaluate(np.arange(len(candidates)), candidates)
+        connection.send((answers.values.tobytes(), answers.violations.tobytes(), answers.errors))
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError):
+        _serve(sys.argv[1], sys.argv[2] == "1", Connection(int(sys.argv[3])))

@@ -1,0 +1,83 @@
+"""Pools by name, and the places of evaluators in them."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from ltga.client.evaluation.wire import read_outcome
+from ltga.core.dispatch.batch import Batch, Blame, Fault
+from ltga.core.dispatch.dispatcher import Dispatcher, Worker
+from ltga.core.errors import LimitError, SpecError
+from ltga.v1 import evaluator_pb2 as api
+
+MAX_EVALUATORS = 4096  # of one pool
+MAX_NAME = 200
+
+
+class Seat:
+    """An evaluator's place in a pool, however it is connected."""
+
+    def __init__(self, dispatcher: Dispatcher, origin: str, keeps_deadline: bool) -> None:
+        self.batches: asyncio.Queue[Batch] = asyncio.Queue()
+        self.worker = Worker(self.batches.put_nowait, keeps_deadline, origin)
+        self._dispatcher = dispatcher
+
+    def report(self, batch: Batch, response: api.EvaluateResponse) -> None:
+        """Raises Fault if the response cannot be an answer to the batch."""
+        outcome = read_outcome(response, batch)
+        now = time.monotonic()
+        if isinstance(outcome, Fault):
+            self._dispatcher.fail(self.worker, outcome, now)
+        else:
+            self._dispatcher.answer(self.worker, outcome, now)
+        self._dispatcher.dispatch(now)
+
+
+class Directory:
+    """The pools by name. One exists for as long as a run or an evaluator uses it."""
+
+    def __init__(self) -> None:
+        self._pools: dict[str, Dispatcher] = {}
+        self._users: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def using(self, name: str) -> Iterator[Dispatcher]:
+        check_pool_name(name)
+        self._users[name] += 1
+        try:
+            yield self._pools.setdefault(name, Dispatcher())
+        finally:
+            self._users[name] -= 1
+            if not self._users[name]:
+                del self._users[name], self._pools[name]
+
+    @contextlib.contextmanager
+    def seat(self, name: str, origin: str, keeps_deadline: bool = False) -> Iterator[Seat]:
+        """Leaving hands on the work in hand. A Fault that is raised inside says why."""
+        with self.using(name) as dispatcher:
+            if len(dispatcher.workers) >= MAX_EVALUATORS:
+                raise LimitError(f"a pool takes at most {MAX_EVALUATORS:,} evaluators")
+            seat = Seat(dispatcher, origin, keeps_deadline)
+            reason = Fault("an evaluator died or left without answering", Blame.LOST)
+            dispatcher.join(seat.worker)
+            try:
+                dispatcher.dispatch(time.monotonic())
+                yield seat
+            except Fault as fault:
+                reason = fault
+                raise
+            finally:
+                dispatcher.leave(seat.worker, reason, time.monotonic())
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        for dispatcher in self._pools.values():
+            if dispatcher.jobs:
+                dispatcher.tick(now)
+
+
+def check_pool_name(name: str) -> None:
+    if not 0 < len(name) <= MAX_NAME:
+        raise SpecError(f"pool must be a name of 1 to {MAX_NAME} characters, not {name!r:.80}")

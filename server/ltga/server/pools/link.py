@@ -1,0 +1,108 @@
+"""The socket between a run's process and its pool: candidates one way, answers and notices back."""
+
+import asyncio
+import select
+import socket
+import time
+from collections.abc import Iterator
+from typing import Any, cast
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.client.evaluation.child import ready
+from ltga.core.dispatch.dispatcher import Dispatcher
+from ltga.core.dispatch.job import Job
+from ltga.core.errors import LtgaError
+from ltga.core.evaluator import Answers
+from ltga.core.settings import Settings
+from ltga.core.variables import Variables
+
+HEADER_BYTES = 8
+SERVER_GONE = "the run lost its line to the server's evaluators"
+
+
+def _frame(message: object) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return len(body).to_bytes(HEADER_BYTES) + body
+
+
+def _take_frames(buffer: bytearray) -> Iterator[Any]:
+    while len(buffer) >= (end := HEADER_BYTES + int.from_bytes(buffer[:HEADER_BYTES])):
+        yield msgspec.msgpack.decode(buffer[HEADER_BYTES:end])
+        del buffer[:end]
+
+
+class PoolEvaluator:
+    """The run's end: an `Evaluator`."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
+        self._received = bytearray()
+        self._notice = ""
+
+    def submit(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> None:
+        try:
+            self._socket.sendall(_frame((ids.tobytes(), candidates.tobytes())))
+        except OSError:
+            raise LtgaError(SERVER_GONE) from None
+
+    def collect(self, timeout: float) -> list[Answers]:
+        end = time.monotonic() + timeout
+        answers: list[Answers] = []
+        while not answers and ready(self._socket.fileno(), select.POLLIN, end - time.monotonic()):
+            self._received += self._receive()
+            for message in _take_frames(self._received):
+                if isinstance(message, str):
+                    self._notice = message
+                    continue
+                ids, values, violations, errors = message
+                arrays = np.frombuffer(values).copy(), np.frombuffer(violations).copy()
+                answers.append(Answers(np.frombuffer(ids, np.int64).copy(), *arrays, errors))
+        return answers
+
+    def notice(self) -> str:
+        return self._notice
+
+    def _receive(self) -> bytes:
+        try:
+            chunk = self._socket.recv(2**16)
+        except OSError:
+            chunk = b""
+        if not chunk:
+            raise LtgaError(SERVER_GONE)
+        return chunk
+
+
+class RunLink(asyncio.Protocol):
+    """The server's end. What it buffers is bounded by the run's parallelism."""
+
+    def __init__(self, dispatcher: Dispatcher, variables: Variables, settings: Settings) -> None:
+        self.job = Job(variables, self._deliver, settings.evaluation_timeout, settings.parallelism)
+        self._dispatcher = dispatcher
+        self._received = bytearray()
+        self._notice = ""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        for ids, rows in _take_frames(self._received):
+            candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(self.job.variables))
+            self._dispatcher.submit(self.job, np.frombuffer(ids, np.int64), candidates)
+        self._dispatcher.dispatch(time.monotonic())
+
+    def tell(self, notice: str) -> None:
+        if notice != self._notice:
+            self._notice = notice
+            self._send(notice)
+
+    def _deliver(self, answers: Answers) -> None:
+        arrays = answers.ids.tobytes(), answers.values.tobytes(), answers.violations.tobytes()
+        self._send((*arrays, answers.errors))
+
+    def _send(self, message: object) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(_frame(message))
