@@ -3,6 +3,7 @@ from __future__ import annotations
 import contextlib
 import signal
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
+from ltga.core.update import Update
 
 if TYPE_CHECKING:
     from ltga.client import Endpoint
@@ -69,7 +71,7 @@ def solve(
         raise SpecError("--workers goes only with -- COMMAND")
     if reporting.model_file is not None:
         job.settings["report_model"] = True
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _stop_as_for_ctrl_c("SIGTERM", "SIGHUP")
 
     if endpoint is None:
         result = _solve_here(job, command, workers or 1, checkpoint, reporting)
@@ -79,6 +81,12 @@ def solve(
         raise SpecError("--checkpoint does not go with --server, which keeps its own")
     status = reporting.conclude(result)
     return Status.INTERRUPTED if result.stop_reason is StopReason.CANCELLED else status
+
+
+def _stop_as_for_ctrl_c(*names: str) -> None:
+    for number in signal.Signals:
+        if number.name in names and signal.getsignal(number) is not signal.SIG_IGN:  # as by nohup
+            signal.signal(number, signal.default_int_handler)
 
 
 def _solve_here(
@@ -100,8 +108,13 @@ def _solve_here(
         if command:
             from ltga.client.evaluation import command_evaluator
 
-            timeout = settings.evaluation_timeout
-            programs = command_evaluator(command, problem.variables, workers, timeout)
+            programs = command_evaluator(
+                command,
+                problem.variables,
+                workers,
+                settings.evaluation_timeout,
+                settings.parallelism,
+            )
             evaluator = stack.enter_context(programs)
         on_update = stack.enter_context(reporting.progress(job.settings))
         return even_if_failed(
@@ -117,6 +130,7 @@ def _solve_on_server(
     from ltga.client import Client
 
     problem = job.problem
+    listeners: list[Callable[[Update], None]] = []
     with contextlib.ExitStack() as stack:
         if command:
             from ltga.client.evaluation import serving_command
@@ -127,7 +141,8 @@ def _solve_on_server(
             parameters = {"pool": f"solve-{uuid.uuid4().hex}", **problem.parameters}
             problem = replace(problem, parameters=parameters)
             pool = str(parameters["pool"])
-            stack.enter_context(serving_command(endpoint, pool, command, workers))
+            crew = stack.enter_context(serving_command(endpoint, pool, command, workers))
+            listeners.append(lambda update: crew.check())  # or the run would wait for it in vain
         client = stack.enter_context(Client(endpoint))
-        on_update = stack.enter_context(reporting.progress(job.settings))
-        return even_if_failed(lambda: client.solve(problem, on_update=on_update, **job.settings))
+        listeners.append(stack.enter_context(reporting.progress(job.settings)))
+        return even_if_failed(lambda: client.solve(problem, on_update=listeners, **job.settings))
