@@ -6,7 +6,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import dimod
+import numba
+import numpy as np
 import pytest
+from tests.support.objective import trap
 from tests.support.runs import ENDLESS, SMALL, assert_sound_history, outcome, wait_for_evaluations
 
 from ltga import engine
@@ -61,6 +64,22 @@ def test_a_function_is_evaluated_on_the_callers_side(client):
     result = client.solve(score, variables=OPTIONS, seed=1, on_update=updates.append)
     assert repr(result.best_values) == "{'fast': True, 'level': 8, 'codec': 'b', 'rate': 2.5}"
     assert [u for u in updates if u.best_solution][-1].best_values == result.best_values
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_function_gives_the_same_result_embedded_and_served(client, batch):
+    function = (lambda rows: [trap(x) for x in rows]) if batch else trap
+    keywords = {"variables": 40, "batch": batch, "seed": 3, "max_evaluations": 300}
+    assert outcome(client.solve(function, **keywords)) == outcome(
+        engine.solve(function, **keywords)
+    )
+
+
+def test_a_compiled_function_gets_positions_and_its_data(client):
+    weighted = numba.njit(lambda x, integers, reals: x[1] * reals[0] - x[3] * integers[0])
+    data = {"integers": np.array([7]), "reals": np.array([0.5])}
+    result = client.solve(Problem(Variables.parse(OPTIONS), function=weighted, **data), seed=1)
+    assert (result.best_fitness, result.best_values["level"]) == (2, 8)
 
 
 def test_a_problem_keeps_its_direction(client):

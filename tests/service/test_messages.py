@@ -70,9 +70,9 @@ def test_a_value_comes_back_equal(value):
     assert round_trip(value) == value
 
 
-def test_named_values_keep_their_types():
+def test_named_values_keep_their_types_and_order():
     values = round_trip(Result(0.0, [0], StopReason.TARGET, 1, best_values=VALUES)).best_values
-    assert {name: repr(v) for name, v in values.items()} == {k: repr(v) for k, v in VALUES.items()}
+    assert repr(values) == repr(VALUES)
 
 
 def test_parameters_travel_as_a_command_line_gives_them():

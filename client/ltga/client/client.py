@@ -69,7 +69,7 @@ class Client:
         in `parameters`), a ProblemSpec, a Problem, a dimod model, or a function, which is
         evaluated in this process. `warm_start` also takes the ids of earlier runs.
         """
-        submission = self._submission(problem, file, keywords)
+        submission = submission_of(problem, file, self._with_starts(keywords), executor is not None)
         if executor is not None and submission.function is None:
             raise SpecError("an executor goes only with a function")
         with contextlib.ExitStack() as stack:
@@ -100,7 +100,8 @@ class Client:
     ) -> str:
         """Starts what `solve` would, and gives the run's id. The same `request_id` gives the same
         run. A function's run advances only while `evaluating` serves it."""
-        return self._create(self._submission(problem, file, keywords), request_id)
+        submission = submission_of(problem, file, self._with_starts(keywords), False)
+        return self._create(submission, request_id)
 
     @contextlib.contextmanager
     def evaluating(
@@ -173,14 +174,13 @@ class Client:
         listed = self._connection.call("ListPlugins", api.ListPluginsRequest())
         return [from_message(plugin, PluginInfo) for plugin in listed.plugins]
 
-    def _submission(
-        self, problem: Any, file: str | Path | None, given: dict[str, Any]
-    ) -> Submission:
-        starts = given.get("warm_start", ())
+    def _with_starts(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        """With the results of the runs that `warm_start` names."""
+        starts = keywords.get("warm_start", ())
         starts = [starts] if isinstance(starts, str) else starts
         if isinstance(starts, list | tuple):
             starts = [_ended(self.get(s)) if isinstance(s, str) else s for s in starts]
-        return submission_of(problem, file, given | {"warm_start": starts})
+        return keywords | {"warm_start": starts}
 
     def _create(self, submission: Submission, request_id: str | None) -> str:
         request = api.CreateRunRequest(

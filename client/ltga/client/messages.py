@@ -41,6 +41,8 @@ MIRRORS: dict[type[Message], type[Any]] = {
     optimizer_pb2.Parameter: Parameter,
 }
 ENUMS: dict[str, type[StrEnum]] = {"StopReason": StopReason, "RunState": RunState}
+# The repeated fields that their dataclass does not keep in a list.
+_COLLECTIONS: dict[str, type[Any]] = {"parameters": tuple, "choices": tuple, "best_values": dict}
 
 
 def to_message(value: Any, kind: type[M]) -> M:
@@ -110,7 +112,7 @@ def _write_many(field: Field, container: Any, values: Any) -> None:
     if not field.message_type:
         container.extend(values)
     elif not _is_map(field):
-        for value in values:
+        for value in values.items() if isinstance(values, Mapping) else values:
             _fill(container.add(), value)
     elif field.message_type.fields_by_name["value"].message_type:
         for key, value in values.items():
@@ -138,7 +140,7 @@ def _read(field: Field, value: Any) -> Any:
     if _is_map(field):
         return {key: _read_one(value[key]) for key in sorted(value)}
     entries = map(_read_one, value) if field.message_type else value
-    return tuple(entries) if field.name in ("parameters", "choices") else list(entries)
+    return _COLLECTIONS.get(field.name, list)(entries)
 
 
 def _read_one(value: Any) -> Any:
@@ -166,6 +168,11 @@ def _read_scalar(message: spec_pb2.Scalar) -> Any:
     if kind is None:
         raise SpecError("a value must set one of boolean, integer, real and text")
     return getattr(message, kind)
+
+
+def _write_named_value(message: run_pb2.NamedValue, pair: tuple[str, Scalar]) -> None:
+    message.name = _text(pair[0])
+    _write_scalar(message.value, pair[1])
 
 
 def _write_start(message: spec_pb2.Start, start: Start) -> None:
@@ -197,12 +204,14 @@ def _write_interaction(message: spec_pb2.Interaction, group: Sequence[Any]) -> N
 
 _WRITERS: dict[str, Callable[[Any, Any], None]] = {
     "Scalar": _write_scalar,
+    "NamedValue": _write_named_value,
     "Start": _write_start,
     "Interaction": _write_interaction,
     "Timestamp": lambda message, time: message.FromDatetime(time),
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
     "Scalar": _read_scalar,
+    "NamedValue": lambda message: (message.name, _read_scalar(message.value)),
     "Start": _read_start,
     "Interaction": lambda message: [*message.positions, *message.names],
     "Timestamp": lambda message: message.ToDatetime(UTC),

@@ -1,11 +1,14 @@
 """From what a caller passes to `Client.solve` to the spec that a server is sent."""
 
 import dataclasses
+import functools
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ltga.client.messages import to_message
 from ltga.core.as_problem import as_problem, spec_of
@@ -31,20 +34,35 @@ class Submission:
         return to_message(parts, spec_pb2.RunSpec)
 
 
-def submission_of(problem: Any, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
+def submission_of(
+    problem: Any, file: str | Path | None, keywords: Mapping[str, Any], spread: bool
+) -> Submission:
+    """`spread` says that a function will be called on an executor."""
     if isinstance(problem, str):
         return _of_plugin(problem, file, keywords)
     if file is not None:
         raise SpecError("a file goes only with a plugin's name")
     if isinstance(problem, ProblemSpec):
         return Submission(problem, Settings.from_keywords(**keywords))
-    return _of_object(problem, **keywords)
+    return _of_object(problem, spread, **keywords)
 
 
 def user_function(problem: Problem) -> UserFunction:
     if problem.function is None:
         raise SpecError("only a function can be evaluated on the caller's side")
-    return UserFunction(problem.function, problem.variables, problem.batch)
+    if problem.batch or not hasattr(problem.function, "py_func"):
+        return UserFunction(problem.function, problem.variables, problem.batch)
+    return UserFunction(functools.partial(_call_compiled, problem), problem.variables)
+
+
+def _call_compiled(problem: Problem, candidate: Any) -> Any:
+    """An njit function takes positions even of named variables, and may take the problem's data."""
+    function: Any = problem.function
+    named = problem.variables.named
+    solution = problem.variables.solution_of(candidate) if named else candidate
+    if function.__code__.co_argcount - len(function.py_func.__defaults__ or ()) == 3:
+        return function(solution.astype(np.uint8), problem.integers, problem.reals)
+    return function(solution.astype(np.int64))
 
 
 def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
@@ -54,12 +72,16 @@ def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) 
     return Submission(read_spec(name, file, parameters), Settings.from_keywords(**settings))
 
 
-def _of_object(given: Any, variables: Any = None, batch: bool = False, **rest: Any) -> Submission:
+def _of_object(
+    given: Any, spread: bool, /, variables: Any = None, batch: bool = False, **rest: Any
+) -> Submission:
     problem = as_problem(given, variables=variables, batch=batch)
     settings = Settings.from_keywords(**rest)
     if settings.maximize is None:
         settings = dataclasses.replace(settings, maximize=problem.maximize)
     if problem.function is None or problem.source is not None:
         return Submission(spec_of(problem), settings)
+    if settings.parallelism is None and not (spread or problem.batch):
+        settings = dataclasses.replace(settings, parallelism=1)  # as embedded, for the same result
     remote = Problem(problem.variables, problem.maximize, pool=f"client-{uuid.uuid4().hex}")
     return Submission(spec_of(remote), settings, user_function(problem))

@@ -69,13 +69,6 @@ class Run(_message.Message):
 
 class Update(_message.Message):
     __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values")
-    class BestValuesEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: _spec_pb2.Scalar
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_spec_pb2.Scalar, _Mapping]] = ...) -> None: ...
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GENERATION_FIELD_NUMBER: _ClassVar[int]
     EVALUATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -105,8 +98,16 @@ class Update(_message.Message):
     best_solution: _containers.RepeatedScalarFieldContainer[int]
     tree: _containers.RepeatedCompositeFieldContainer[Merge]
     notice: str
-    best_values: _containers.MessageMap[str, _spec_pb2.Scalar]
-    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ...) -> None: ...
+    best_values: _containers.RepeatedCompositeFieldContainer[NamedValue]
+    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ...) -> None: ...
+
+class NamedValue(_message.Message):
+    __slots__ = ("name", "value")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    value: _spec_pb2.Scalar
+    def __init__(self, name: _Optional[str] = ..., value: _Optional[_Union[_spec_pb2.Scalar, _Mapping]] = ...) -> None: ...
 
 class Merge(_message.Message):
     __slots__ = ("left", "right", "distance")
@@ -120,13 +121,6 @@ class Merge(_message.Message):
 
 class Result(_message.Message):
     __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model")
-    class BestValuesEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: _spec_pb2.Scalar
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_spec_pb2.Scalar, _Mapping]] = ...) -> None: ...
     BEST_FITNESS_FIELD_NUMBER: _ClassVar[int]
     BEST_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     STOP_REASON_FIELD_NUMBER: _ClassVar[int]
@@ -152,7 +146,7 @@ class Result(_message.Message):
     stop_reason: StopReason
     seed: int
     maximize: bool
-    best_values: _containers.MessageMap[str, _spec_pb2.Scalar]
+    best_values: _containers.RepeatedCompositeFieldContainer[NamedValue]
     feasible: bool
     best_violation: float
     generations: int
@@ -167,4 +161,4 @@ class Result(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Update]
     interactions: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Interaction]
     model: str
-    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...

@@ -24,7 +24,7 @@ def start_fork_server() -> None:
     """Call it before gRPC starts its threads."""
     # It is started by `python -c`, which would import from the working folder before all else.
     os.environ["PYTHONSAFEPATH"] = "1"
-    CONTEXT.set_forkserver_preload(["ltga.server.workers.jobs"])
+    CONTEXT.set_forkserver_preload(["ltga.server.workers.preload"])
     forkserver.ensure_running()
 
 
