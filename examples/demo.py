@@ -7,8 +7,8 @@ import tempfile
 import threading
 
 LTGA = [sys.executable, "-m", "ltga.cli"]
-# 200 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
-SOLVE = "solve trap -p n=1400 -p k=7 -p shuffle=true --black-box --target 1400 --seed 1"
+# 700 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
+SOLVE = "solve trap -p n=4900 -p k=7 -p shuffle=true -p shift=true --black-box --target 4900"
 
 
 def address_of(server: subprocess.Popen) -> str:
