@@ -35,7 +35,7 @@ class PlainLines(Sink):
             say(update.notice)
         improved = _best(update) != _best(self._shown)
         interval = IMPROVED_SECONDS if improved else UNCHANGED_SECONDS
-        if update.evaluations and update.seconds >= self._shown.seconds + interval:
+        if _has_news(update) and update.seconds >= self._shown.seconds + interval:
             self._shown = update
             say(", ".join([*_best(update), *_effort(update), *_population(update)]))
 
@@ -75,7 +75,7 @@ class LiveDisplay(Sink):
 
         update, target = self._latest, self._settings.get("target")
         lines: list[Any] = []
-        if update.evaluations:
+        if _has_news(update):
             goal = "" if target is None else f"  target {fitness_text(target)}"
             lines.append(Text.assemble(("  ".join(_best(update)), "bold"), goal))
             lines.append(Text("  ".join(_effort(update))))
@@ -97,6 +97,10 @@ class LiveDisplay(Sink):
         }
         limits = {name: self._settings.get(name) for name in spent}
         return max((spent[name] / limit for name, limit in limits.items() if limit), default=None)
+
+
+def _has_news(update: Update) -> bool:
+    return update.best_fitness is not None or update.failed_evaluations > 0
 
 
 def _best(update: Update) -> list[str]:
