@@ -20,6 +20,7 @@ from tests.support.runs import assert_sound_history, outcome
 from tests.support.server import is_gone, wait_until
 
 from ltga import engine
+from ltga.core.update import Update
 
 ROUNDS = int(os.environ.get("LTGA_FAULT_ROUNDS", 3))
 FIRST_SEED = int(os.environ.get("LTGA_FAULT_SEED", 0))
@@ -49,6 +50,10 @@ class Saboteur:
         self.evaluator.kill()
         self.evaluator.wait()
 
+    def wait_for_progress(self, client, run_id):
+        before = client.get(run_id).progress or Update()
+        next((u for u in client.watch(run_id) if u.evaluations > before.evaluations), None)
+
     def strike(self, rng, run_ids):
         fault = rng.choice(["kill server", "stop server", "kill worker", "kill evaluator"])
         if fault == "kill evaluator":
@@ -70,9 +75,11 @@ class Saboteur:
 def play_round(seed, client, saboteur, threads):
     rng = random.Random(seed)
     black_box = rng.random() < 0.7
-    local = {"seed": seed, "black_box": black_box, "max_evaluations": 150_000}
+    # Now and then a run is long enough to resume from a snapshot, and not from its start.
+    evaluations = (10_000 if black_box else 80_000) * (8 if seed % 10 == 2 else 1)
+    local = {"seed": seed, "black_box": black_box, "max_evaluations": evaluations}
     local |= rng.choice(ALGORITHMS)
-    remote = {"seed": seed, "parallelism": rng.choice([1, 4, 16]), "max_evaluations": 500}
+    remote = {"seed": seed, "parallelism": rng.choice([1, 4, 16]), "max_evaluations": 300}
     remote |= rng.choice(ALGORITHMS)
     expected = [
         engine.solve(engine.load_problem("spin-glass", n=SPINS, instance=seed), **local),
@@ -85,9 +92,11 @@ def play_round(seed, client, saboteur, threads):
     ]
     watched = [threads.submit(list, client.watch(run_id)) for run_id in run_ids]
     for _ in range(rng.randint(1, 3)):
-        time.sleep(rng.uniform(0, 0.6) + rng.choice([0, 0.6]))
+        time.sleep(rng.uniform(0, 0.3))
         if unfinished := [run.id for run in client.runs(unfinished=True)]:
             saboteur.strike(rng, unfinished)
+            if rng.random() < 0.7:  # or else the next fault comes while the runs are resuming
+                saboteur.wait_for_progress(client, unfinished[0])
 
     for run_id, undisturbed, updates in zip(run_ids, expected, watched, strict=True):
         result = client.result(run_id)
