@@ -15,7 +15,7 @@ from tests.support.runs import ENDLESS, SMALL, assert_sound_history, outcome, wa
 from ltga import engine
 from ltga.client import Client, RunState
 from ltga.client.errors import NotFoundError, StateError, UnavailableError
-from ltga.core.errors import RunError, SpecError
+from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.variables import Variables
@@ -91,6 +91,14 @@ def test_a_function_that_always_fails_gives_its_error(client):
     with pytest.raises(RunError, match="ZeroDivisionError") as caught:
         client.solve(lambda x: 1 / 0, variables=30)
     assert caught.value.result.failed_evaluations >= 20
+
+
+def test_an_executor_that_is_shut_down_ends_the_wait(client):
+    executor = ThreadPoolExecutor(2)
+    executor.shutdown()
+    with pytest.raises(LtgaError, match="shutdown"):
+        client.solve(sum, variables=30, executor=executor)
+    assert next(client.runs()).state is RunState.CANCELLED
 
 
 def test_a_functions_run_can_be_taken_up_later(client):

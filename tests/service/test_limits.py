@@ -102,9 +102,9 @@ def test_a_wide_run_is_not_overtaken_and_never_needs_more_than_all_cores():
     assert admitted(tickets[1:]) == [True, False]
 
 
-def test_runs_wait_for_memory_as_well_as_cores():
+def test_runs_wait_for_memory_but_not_for_runs_on_evaluators():
     scheduler = Scheduler(cores=4, remote_runs=4, memory=100)
-    tickets = [scheduler.enter(Needs(1, 60, remote)) for remote in (False, True)]
-    assert admitted(tickets) == [True, False]
-    scheduler.leave(tickets[0])
-    assert tickets[1].admitted.is_set()
+    tickets = [scheduler.enter(Needs(1, 60, remote)) for remote in (True, False, False)]
+    assert admitted(tickets) == [True, True, False]
+    scheduler.leave(tickets[1])
+    assert tickets[2].admitted.is_set()

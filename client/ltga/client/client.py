@@ -1,11 +1,13 @@
 """The engine's `solve` through a server, and the handling of the runs that it keeps."""
 
+from __future__ import annotations
+
 import contextlib
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ltga.client.connection import Connection
 from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
@@ -24,6 +26,9 @@ from ltga.core.spec import ProblemSpec
 from ltga.core.update import Update
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import spec_pb2
+
+if TYPE_CHECKING:
+    from ltga.client.evaluation.crew import Crew
 
 
 class Client:
@@ -44,6 +49,7 @@ class Client:
             address = Endpoint(address, token, tls, tls_ca, insecure)
         self.endpoint = address
         self._connection = Connection(address, reconnect_seconds)
+        self._crews: dict[str, Crew] = {}  # by run, within `evaluating`
 
     def __enter__(self) -> Self:
         return self
@@ -73,13 +79,12 @@ class Client:
         if executor is not None and submission.function is None:
             raise SpecError("an executor goes only with a function")
         with contextlib.ExitStack() as stack:
-            if submission.function is not None:
-                stack.enter_context(
-                    self._serving(submission.problem, submission.function, executor)
-                )
+            crew = None
+            if function := submission.function:
+                crew = stack.enter_context(self._serving(submission.problem, function, executor))
             run_id = self._create(submission, None)
             try:
-                return self.result(run_id, on_update=on_update)
+                return self._wait(run_id, on_update, crew)
             except KeyboardInterrupt:
                 return _checked(self.cancel(run_id))
             except UnavailableError as error:
@@ -115,8 +120,12 @@ class Client:
     ) -> Iterator[None]:
         """Evaluates a function's run in this process: after `submit`, `continue_run` or a crash."""
         problem = as_problem(function, variables=variables, batch=batch)
-        with self._serving(self.get(run_id).problem, user_function(problem), executor):
-            yield
+        with self._serving(self.get(run_id).problem, user_function(problem), executor) as crew:
+            self._crews[run_id] = crew
+            try:
+                yield
+            finally:
+                self._crews.pop(run_id, None)
 
     def watch(self, run_id: str, after: int = 0) -> Iterator[Update]:
         """The updates numbered above `after`, past and coming, until the run ends."""
@@ -128,15 +137,9 @@ class Client:
 
     def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
         """Raises RunError, which holds the best so far, if the run failed."""
-        if not wait:
-            return _checked(self.get(run_id))
-        listener = as_listener(on_update)
-        request = api.WatchRunRequest(run_id=run_id, result_only=listener is None)
-        with contextlib.closing(self._connection.watch(request)) as responses:
-            while (response := next(responses)).HasField("update"):
-                if listener:
-                    listener(from_message(response.update, Update))
-        return _unless_failed(from_message(response.result, Result))
+        if wait:
+            return self._wait(run_id, on_update, self._crews.get(run_id))
+        return _checked(self.get(run_id))
 
     def get(self, run_id: str) -> Run:
         return from_message(self._connection.call("GetRun", api.GetRunRequest(run_id=run_id)), Run)
@@ -174,6 +177,17 @@ class Client:
         listed = self._connection.call("ListPlugins", api.ListPluginsRequest())
         return [from_message(plugin, PluginInfo) for plugin in listed.plugins]
 
+    def _wait(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
+        listener = as_listener(on_update)
+        request = api.WatchRunRequest(run_id=run_id, result_only=listener is None and crew is None)
+        with contextlib.closing(self._connection.watch(request)) as responses:
+            while (response := next(responses)).HasField("update"):
+                if crew is not None:
+                    crew.check()  # or the run would wait for ever on evaluators that have given up
+                if listener is not None:
+                    listener(from_message(response.update, Update))
+        return _unless_failed(from_message(response.result, Result))
+
     def _with_starts(self, keywords: dict[str, Any]) -> dict[str, Any]:
         """With the results of the runs that `warm_start` names."""
         starts = keywords.get("warm_start", ())
@@ -190,8 +204,8 @@ class Client:
 
     def _serving(
         self, problem: ProblemSpec, function: UserFunction, executor: Executor | None
-    ) -> contextlib.AbstractContextManager[object]:
-        from ltga.client.evaluation import serving
+    ) -> Crew:
+        from ltga.client.evaluation import serving  # kept off the path of every other call
 
         if problem.plugin != "remote":
             raise SpecError(f"a run of {problem.plugin!r} takes no evaluators")

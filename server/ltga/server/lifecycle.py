@@ -38,6 +38,7 @@ _GRPC_OPTIONS = (
     ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
     ("grpc.keepalive_time_ms", _NEVER),
     ("grpc.http2.ping_timeout_ms", _NEVER),
+    ("grpc.http2.settings_timeout", _NEVER),
     # Or gRPC cancels calls at random when over 1,000 arrive in a burst, as after a restart.
     ("grpc.server.max_pending_requests", 100_000),
     ("grpc.server.max_pending_requests_hard_limit", 100_000),

@@ -1,6 +1,7 @@
 """Which runs go now: first come, first served, within the cores and the memory."""
 
 import asyncio
+from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from ltga.server.workers.protocol import Needs
@@ -14,21 +15,46 @@ class Ticket:
 
 @dataclass
 class _Line:
-    capacity: int
-    used: int = 0
-    waiting: dict[Ticket, None] = field(default_factory=dict)  # a set that keeps its order
+    slots: int
+    memory: int
+    slots_taken: int = 0
+    memory_taken: int = 0
+    waiting: OrderedDict[Ticket, None] = field(default_factory=OrderedDict)
 
-    def share(self, needs: Needs) -> int:
-        return 1 if needs.remote else min(needs.threads, self.capacity)
+    def enter(self, ticket: Ticket) -> None:
+        self.waiting[ticket] = None
+        self._admit()
+
+    def leave(self, ticket: Ticket) -> None:
+        if ticket.admitted.is_set():
+            self.slots_taken -= self._slots_for(ticket.needs)
+            self.memory_taken -= ticket.needs.memory
+        else:
+            del self.waiting[ticket]
+        self._admit()
+
+    def _admit(self) -> None:
+        while (ticket := next(iter(self.waiting), None)) and self._fits(ticket.needs):
+            del self.waiting[ticket]
+            self.slots_taken += self._slots_for(ticket.needs)
+            self.memory_taken += ticket.needs.memory
+            ticket.admitted.set()
+
+    def _fits(self, needs: Needs) -> bool:
+        # A run accepted when the server had more memory must be refused in its turn, not wait on.
+        has_memory = self.slots_taken == 0 or self.memory_taken + needs.memory <= self.memory
+        return has_memory and self.slots_taken + self._slots_for(needs) <= self.slots
+
+    def _slots_for(self, needs: Needs) -> int:
+        return 1 if needs.remote else min(needs.threads, self.slots)
 
 
 class Scheduler:
-    """Runs on evaluators mostly wait, so they have a line of their own and hold no core."""
+    """Runs on evaluators may wait for days, far below their estimates of memory. So they have a
+    line of their own, and hold back no other run."""
 
     def __init__(self, cores: int, remote_runs: int, memory: int) -> None:
-        self._lines = {False: _Line(cores), True: _Line(remote_runs)}
-        self._memory = memory
-        self._reserved = 0
+        self._lines = {False: _Line(cores, memory), True: _Line(remote_runs, memory)}
 
     @property
     def queued(self) -> int:
@@ -36,28 +62,8 @@ class Scheduler:
 
     def enter(self, needs: Needs) -> Ticket:
         ticket = Ticket(needs)
-        self._lines[needs.remote].waiting[ticket] = None
-        self._admit()
+        self._lines[needs.remote].enter(ticket)
         return ticket
 
     def leave(self, ticket: Ticket) -> None:
-        line = self._lines[ticket.needs.remote]
-        if ticket.admitted.is_set():
-            line.used -= line.share(ticket.needs)
-            self._reserved -= ticket.needs.memory
-        else:
-            del line.waiting[ticket]
-        self._admit()
-
-    def _admit(self) -> None:
-        for line in self._lines.values():
-            while (ticket := next(iter(line.waiting), None)) and self._fits(line, ticket.needs):
-                del line.waiting[ticket]
-                line.used += line.share(ticket.needs)
-                self._reserved += ticket.needs.memory
-                ticket.admitted.set()
-
-    def _fits(self, line: _Line, needs: Needs) -> bool:
-        # A run accepted when the server had more memory must be refused in its turn, not wait on.
-        has_memory = self._reserved == 0 or self._reserved + needs.memory <= self._memory
-        return has_memory and line.used + line.share(needs) <= line.capacity
+        self._lines[ticket.needs.remote].leave(ticket)
