@@ -4,12 +4,14 @@ import gzip
 import itertools
 
 import dimod
+import numba
 import numpy as np
 import pytest
 
 from ltga.core.additive import Term, additive_problem
 from ltga.core.errors import SpecError
-from ltga.engine.loading import load_problem
+from ltga.engine import Problem, Variables, load_problem
+from ltga.engine import solve as solve_here
 
 OPTIONS = {"fast": bool, "codec": ["none", "lz4", "größe"], "level": range(2, 9, 3), "gain": [0.5]}
 
@@ -137,6 +139,15 @@ def test_a_server_names_the_damage_in_a_file(client, tmp_path, text, message):
     (tmp_path / "graph.txt").write_text(text)
     with pytest.raises(SpecError, match=rf"graph\.txt: {message}"):
         client.solve("maxcut", tmp_path / "graph.txt")
+
+
+def test_a_compiled_function_with_data():
+    distance = numba.njit(
+        lambda solution, integers, reals: abs(solution[0] - integers[0]) + reals[0]
+    )
+    data = {"integers": np.array([5]), "reals": np.array([0.5])}
+    result = solve_here(Problem(Variables.parse([9]), False, function=distance, **data), target=0.5)
+    assert (result.best_solution, result.best_fitness) == ([5], 0.5)
 
 
 def test_known_interactions_give_the_structure_metric_its_tree(solve):

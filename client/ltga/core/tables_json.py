@@ -1,12 +1,13 @@
 """`tables` JSON: any additive problem as a file, and so as a message to a server."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
 import msgspec
 
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import printable
+from ltga.core.instance_file import decode_text, printable
 from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
 from ltga.core.terms import Terms
@@ -29,8 +30,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     comment: str = ""
 
 
-def read_tables(text: str) -> Problem:
-    file = _decode(text)
+def read_tables(data: bytes) -> Problem:
+    decode_text(data)  # Only as a check: kept beside the bytes, the text would double the memory.
+    file = _decode(data.removeprefix(codecs.BOM_UTF8))
     if file.sense not in ("maximize", "minimize"):
         raise SpecError(f'sense must be "maximize" or "minimize", not {file.sense!r:.80}')
     variables = variables_from_text(bytes(file.variables).decode())
@@ -62,16 +64,16 @@ def write_tables(problem: Problem) -> bytes:
     )
 
 
-def _decode(text: str) -> _File:
+def _decode(data: bytes) -> _File:
     try:
-        return msgspec.json.decode(text, type=_File)
+        return msgspec.json.decode(data, type=_File)
     except msgspec.ValidationError as error:
         raise SpecError(printable(str(error))) from None
     except RecursionError:
         raise SpecError("the JSON is nested too deeply") from None
     except msgspec.DecodeError as error:
         byte = re.search(r"\(byte (\d+)\)", str(error))
-        line = text.encode().count(b"\n", 0, int(byte[1]) if byte else None) + 1
+        line = data.count(b"\n", 0, int(byte[1]) if byte else None) + 1
         raise SpecError(f"line {line}: {error}") from None
 
 

@@ -5,6 +5,6 @@ from ltga.engine.plugin import ProblemPlugin
 
 plugin = ProblemPlugin(
     "A sum of look-up tables over a few variables each, from a JSON file.",
-    lambda file: read_tables(file.text()),
+    lambda file: read_tables(file.data),
     instance="required",
 )
