@@ -7,8 +7,8 @@ import tempfile
 import threading
 
 LTGA = [sys.executable, "-m", "ltga.cli"]
-# 700 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
-SOLVE = "solve trap -p n=4900 -p k=7 -p shuffle=true -p shift=true --black-box --target 4900"
+# 400 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
+SOLVE = "solve trap -p n=2800 -p k=7 -p shuffle=true -p shift=true --black-box --target 2800"
 
 
 def address_of(server: subprocess.Popen) -> str:

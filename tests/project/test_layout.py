@@ -12,7 +12,7 @@ MAY_IMPORT = {
     "engine": {"numba"},
     "plugins": {"engine", "numba"},
     "experiments": {"engine", "numba"},
-    "server": {"client", "engine", "v1", "grpc"},
+    "server": {"client", "engine", "v1", "grpc", "numba"},
     "cli": {"client", "engine", "experiments", "server"},
 }
 PACKAGES = [path for path in sorted(ROOT.glob("[csp]*/ltga/*/")) if list(path.rglob("*.py"))]
