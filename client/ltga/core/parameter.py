@@ -41,8 +41,10 @@ class Parameter:
         try:
             if self.type is str and isinstance(plain, int | list | tuple | dict):
                 plain = msgspec.json.encode(plain).decode()
+            if self.type in (int, float) and isinstance(plain, str):
+                plain = int(plain) if plain.strip().lstrip("+-").isdigit() else float(plain)
             value: Scalar = msgspec.convert(plain, self.type, strict=False)
-        except (msgspec.ValidationError, TypeError):
+        except (msgspec.ValidationError, TypeError, ValueError):
             raise self._refusal(given) from None
         if not self._admits(value):
             raise self._refusal(given)

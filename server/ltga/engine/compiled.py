@@ -76,7 +76,9 @@ def _adapted(function: Any) -> Any:
     try:
         if not takes_data(function):
             return numba.njit(FITNESS_SIGNATURE)(alone)
-        returns = function.get_compile_result(FITNESS_SIGNATURE).signature.return_type
+        if FITNESS_SIGNATURE.args not in function.overloads:
+            function.compile(FITNESS_SIGNATURE.args)
+        returns = function.overloads[FITNESS_SIGNATURE.args].signature.return_type
         if returns == FITNESS_SIGNATURE.return_type:
             return function
         return numba.njit(FITNESS_SIGNATURE)(with_data)

@@ -12,6 +12,7 @@ from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.start import Start
+from ltga.engine.additive.check import check_exactness
 from ltga.engine.algorithms import pyramid
 from ltga.engine.assembly import build_metric
 from ltga.engine.external import cache
@@ -37,12 +38,13 @@ _DEFAULTS = Settings()
 def resolve(problem: Problem, settings: Settings) -> Settings:
     _check_against(problem, settings)
     algorithm = settings.algorithm
+    perturbation = min(DEFAULT_PERTURBATION, -(-len(problem.variables) // 3))
     chosen = {
         "seed": secrets.randbelow(MAX_EXACT_INTEGER),
         "maximize": problem.maximize,
         "metric": "mutual-information" if algorithm == "gom" else "pairwise",
         "population": DEFAULT_POPULATION if algorithm in _ONLY_FOR["population"] else None,
-        "perturbation": DEFAULT_PERTURBATION if algorithm == "ils" else None,
+        "perturbation": perturbation if algorithm == "ils" else None,
         "parallelism": _default_parallelism(problem, settings),
     }
     missing = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
@@ -86,6 +88,8 @@ def _check_against(problem: Problem, settings: Settings) -> None:
             )
     if settings.noisy and problem.terms is not None:
         raise SpecError("noisy goes with a function; this problem's terms always add up the same")
+    if problem.terms is not None and not settings.black_box:
+        check_exactness(problem.terms, problem.variables.sizes)
     positions_of(settings.interactions, problem.variables)
     for number, start in enumerate(settings.warm_start, 1):
         try:

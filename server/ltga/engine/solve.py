@@ -7,6 +7,7 @@ from typing import Any
 
 from ltga.core.as_problem import as_problem
 from ltga.core.errors import SpecError
+from ltga.core.evaluator import Evaluator
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.result import Result
 from ltga.core.settings import Settings
@@ -35,14 +36,16 @@ def solve(
         settings["parallelism"] = BATCH_PARALLELISM
     parsed = Settings.from_keywords(**settings)
     with ExitStack() as stack:
-        evaluator = None
+        evaluator: Evaluator | None = None
         if executor is not None:
             from ltga.core.executor import ExecutorEvaluator
 
             if problem.function is None:
                 raise SpecError("executor goes with a function; for terms, set threads")
             evaluator = stack.enter_context(
-                ExecutorEvaluator(user_function(problem), executor, parsed.evaluation_timeout)
+                ExecutorEvaluator(
+                    user_function(problem), executor, parsed.evaluation_timeout, parsed.parallelism
+                )
             )
         listener = as_listener(on_update)
         return run(problem, parsed, evaluator=evaluator, on_update=listener, checkpoint=checkpoint)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ltga.core.errors import SpecError
+from ltga.core.errors import LimitError, SpecError
 from ltga.core.terms import Terms
+from ltga.engine.additive.landscape import build_landscape
 from ltga.engine.kernels.arrays import Ints, Longs
 from ltga.engine.kernels.compile import kernel
 
@@ -43,6 +44,19 @@ def checked(terms: Terms, sizes: Ints) -> Terms:
             "or reaches outside the values"
         )
     return terms
+
+
+def check_exactness(terms: Terms, sizes: Ints) -> None:
+    """Constraints take their share of a score's bits; whole weights must fit in the rest."""
+    if not len(terms.violations) or np.abs(terms.values).sum() < 2**16:
+        return
+    if (terms.values == np.rint(terms.values)).all():
+        scoring = build_landscape(checked(terms, sizes), sizes, 1.0)[1]
+        if scoring.scale < 1 and not scoring.faithful:
+            raise LimitError(
+                "the weights are too large to add exactly beside this many constraints; divide "
+                f"them by {1 / scoring.scale:,.0f}, or set black_box, which is exact but slower"
+            )
 
 
 @kernel

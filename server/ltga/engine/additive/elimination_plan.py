@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ltga.engine.additive.draft import TermDraft
 from ltga.engine.additive.landscape import Landscape
 from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, blank, record
 from ltga.engine.kernels.compile import inlined, kernel
-from ltga.engine.kernels.pulse import Pulse
 
 MAX_WIDTH = 20  # a table has at most 2 ** MAX_WIDTH entries
 _TOTALS = record(
     steps=np.int64, entries=np.int64, choices=np.int64, pool=np.int64, largest=np.int64
 )
+_MOST_POOL = 2**25
 _WAITING, _ELIMINATED, _IN_SCOPE = 1, 2, 4
 
 
@@ -35,15 +36,16 @@ class Plan(NamedTuple):
     order: Indices
 
 
-class _Scratch(NamedTuple):
+class Scratch(NamedTuple):
     marks: Bytes
+    needs: Ints  # the entries that eliminating each variable took when last looked at
     stack: Indices
     free_heads: Ints  # of lists of used-up factors, whose room in the pool is 2 ** i
     free_next: Ints
     size_classes: Bytes
 
 
-def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan | None:
+def room_for_plan(land: Landscape) -> tuple[Plan, Scratch]:
     count, terms = len(land.sizes), len(land.bases)
 
     def extended(given: NDArray[Any], extra: int) -> NDArray[Any]:
@@ -51,7 +53,7 @@ def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan |
         room[: len(given)] = given
         return room
 
-    places = len(land.members) + (count + 1) * MAX_WIDTH
+    places = len(land.members) + (count + 1) * (MAX_WIDTH + 1)
     plan = Plan(
         blank(_TOTALS),
         land.sizes,
@@ -65,14 +67,15 @@ def plan_elimination(land: Landscape, most_entries: int, pulse: Pulse) -> Plan |
         np.empty(places, np.uint32),
         np.empty(count, np.uint32),
     )
-    scratch = _Scratch(
+    scratch = Scratch(
         np.zeros(count, np.uint8),
+        np.zeros(count, np.int32),
         np.empty(count, np.uint32),
         np.full(MAX_WIDTH + 1, -1, np.int32),
         np.empty(terms + count, np.int32),
         np.empty(terms + count, np.uint8),
     )
-    return plan if _plan(plan, scratch, most_entries, pulse) else None
+    return plan, scratch
 
 
 @inlined
@@ -107,7 +110,7 @@ def _gather_scope(plan: Plan, marks: Bytes, variable: int, factor: int, limit: i
 
 
 @inlined
-def _eliminate(plan: Plan, scratch: _Scratch, variable: int, factor: int, entries: int) -> None:
+def _eliminate(plan: Plan, scratch: Scratch, variable: int, factor: int, entries: int) -> None:
     totals, terms = plan.totals, len(plan.bases) - len(plan.order)
     size_class = 0
     while 1 << size_class < entries:
@@ -137,34 +140,38 @@ def _eliminate(plan: Plan, scratch: _Scratch, variable: int, factor: int, entrie
     totals.largest = max(totals.largest, entries * plan.sizes[variable])
 
 
+@inlined
+def _advance(draft: TermDraft, plan: Plan, scratch: Scratch, first: int, limit: int) -> None:
+    marks, terms = scratch.marks, len(plan.bases) - len(plan.order)
+    scratch.stack[0], depth = first, 1
+    while depth and plan.totals.pool <= _MOST_POOL:
+        draft.pay(1, 0)
+        depth -= 1
+        variable, factor = scratch.stack[depth], terms + plan.totals.steps
+        entries = _gather_scope(plan, marks, variable, factor, min(16 * limit, 2**MAX_WIDTH))
+        scratch.needs[variable] = min(entries * plan.sizes[variable], 2**30)
+        marks[variable] = 0
+        if scratch.needs[variable] <= limit:
+            marks[variable] = _ELIMINATED
+            _eliminate(plan, scratch, variable, factor, entries)
+            for other in plan.members[plan.starts[factor] : plan.starts[factor + 1]]:
+                if not marks[other]:
+                    marks[other], scratch.stack[depth] = _WAITING, other
+                    depth += 1
+
+
 @kernel
-def _plan(plan: Plan, scratch: _Scratch, most_entries: int, pulse: Pulse) -> bool:
+def find_plan(draft: TermDraft, plan: Plan, scratch: Scratch, most_entries: int) -> bool:
     """Narrowest first, and neighbours next, so that one front moves along a chain or a band."""
-    count, totals, marks = len(plan.order), plan.totals, scratch.marks
-    terms = len(plan.bases) - count
-    for term in range(terms):
+    count, totals = len(plan.order), plan.totals
+    for term in range(len(plan.bases) - count):
         _enlist(plan, term)
     for width in range(1, MAX_WIDTH + 1):
-        if totals.entries + (count - totals.steps << width) // 4 > most_entries:
+        if totals.entries + ((count - totals.steps) << width) // 4 > most_entries:
             break
         for first in range(count):
-            if marks[first]:
-                continue
-            scratch.stack[0], depth = first, 1
-            while depth:
-                pulse.beat()
-                depth -= 1
-                variable, factor = scratch.stack[depth], terms + totals.steps
-                limit = (1 << width) // plan.sizes[variable]
-                entries = _gather_scope(plan, marks, variable, factor, limit)
-                marks[variable] = _ELIMINATED if entries <= limit else 0
-                if entries > limit:
-                    continue
-                _eliminate(plan, scratch, variable, factor, entries)
-                if totals.entries > most_entries or totals.pool > 2**25:
+            if not scratch.marks[first] and scratch.needs[first] <= 1 << width:
+                _advance(draft, plan, scratch, first, 1 << width)
+                if totals.entries > most_entries or totals.pool > _MOST_POOL:
                     return False
-                for other in plan.members[plan.starts[factor] : plan.starts[factor + 1]]:
-                    if not marks[other]:
-                        marks[other], scratch.stack[depth] = _WAITING, other
-                        depth += 1
     return bool(totals.steps == count)

@@ -19,7 +19,8 @@ from ltga.engine.tactics.mixing import Mixing
 from ltga.engine.tactics.tactic import LEAST_MERIT, Tactic
 from ltga.engine.tactics.walking import Walking
 
-MIXING_AFTER_SWEEPS = 6
+# A step of mixing is long, so the quicker tactics get a head start.
+MIXING_AFTER_SWEEPS = 3
 MIXING_AFTER_PASSES = 30
 WIN_MEMORY = 0.7
 
@@ -46,7 +47,7 @@ class Portfolio:
         elif search.moves:
             portfolio.walking = Walking()
             portfolio.learning = None if search.settings.noisy else Learning()
-            portfolio.mixing.not_before = MIXING_AFTER_SWEEPS * search.moves
+            portfolio.mixing.clock = MIXING_AFTER_SWEEPS * search.moves * len(search.sizes)
         return portfolio
 
     @property
@@ -61,6 +62,8 @@ class Portfolio:
         ledger = search.ledger
         if ledger.tally.best is None:
             search.fresh(lane)
+            if self.eliminating:  # Something decent, should planning outlast the budget.
+                lane.climb()
         tactic, weight = self._choose(search)
         # Its likely cost is charged in advance, or every free lane would choose it too.
         advance, effort, records = tactic.cost / weight, lane.effort, lane.records

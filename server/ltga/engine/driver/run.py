@@ -13,6 +13,7 @@ from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
 from ltga.core.update import Update
 from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
+from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.assembly import assemble
 from ltga.engine.driver.checkpoint import KEPT_SOLUTIONS, Checkpoint, Progress
 from ltga.engine.driver.checkpoint_file import CheckpointFile
@@ -23,6 +24,7 @@ from ltga.engine.driver.stopping import limits_of
 from ltga.engine.driver.watch import Interrupt, Watch
 from ltga.engine.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
 from ltga.engine.kind import Kind, kind_of
+from ltga.engine.learning.report import with_model
 from ltga.engine.resolve import resolve
 from ltga.engine.search import Search
 
@@ -68,7 +70,7 @@ class _Run:
         self.snapshot = saved.load_snapshot() if saved else None
         count = len(problem.variables)
         tally = copy.copy((self.snapshot or self.origin).tally)
-        self.ledger = Ledger(count, limits_of(settings, self.kind, count), tally)
+        self.ledger = Ledger(count, limits_of(settings, self.kind, problem.variables.sizes), tally)
         self.search: Search | None = None
         self.algorithm: Algorithm | None = None
         self.deadline = settings.max_seconds
@@ -175,4 +177,8 @@ class _Run:
                 self._save()
 
     def _result(self, reason: StopReason, error: str) -> Result:
-        return self.reporter.result(reason, error)
+        result = self.reporter.result(reason, error)
+        learning = self.algorithm.learning if isinstance(self.algorithm, Portfolio) else None
+        if self.settings.report_model and learning and learning.model:
+            return with_model(result, learning.model, self.problem.variables)
+        return result

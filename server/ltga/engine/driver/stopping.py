@@ -2,16 +2,21 @@
 
 import math
 
+import numpy as np
+
 from ltga.core.settings import Settings
 from ltga.engine.driver.ledger import Limits
 from ltga.engine.external.noisy import final_evaluations
 from ltga.engine.individual import Fitness
+from ltga.engine.kernels.arrays import Ints
 from ltga.engine.kind import Kind
 
 PATIENCE_WITH_TARGET = 30
+PATIENCE_PER_CANDIDATE = 200
 
 
-def limits_of(settings: Settings, kind: Kind, variables: int) -> Limits:
+def limits_of(settings: Settings, kind: Kind, sizes: Ints) -> Limits:
+    variables = len(sizes)
     evaluations, generations = settings.max_evaluations, settings.max_generations
     if settings.noisy and evaluations:
         evaluations -= final_evaluations(evaluations)
@@ -19,7 +24,8 @@ def limits_of(settings: Settings, kind: Kind, variables: int) -> Limits:
     if settings.algorithm == "ltga":
         generations = generations or variables
     elif (evaluations, generations, settings.max_seconds) == (None, None, None):
-        patience = _patience(kind, variables)
+        candidates = 2 ** min(np.log2(sizes).sum(), 60)
+        patience = min(_patience(kind, variables), int(PATIENCE_PER_CANDIDATE * candidates))
         patience *= 1 if settings.target is None else PATIENCE_WITH_TARGET
     return Limits(evaluations, generations, _goal(settings), patience)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from greenlet import greenlet
+from greenlet import getcurrent, greenlet
 
 from ltga.engine.driver.ledger import Stop
 
@@ -23,8 +23,10 @@ class Ring:
         """Until each has returned or raised Stop. Any other exception ends them all."""
         if len(routines) == 1:
             return _until_stop(routines[0])
-        self._lanes.extend(greenlet(partial(_until_stop, routine)) for routine in routines)
+        self._lanes.extend(greenlet(partial(_lane, routine)) for routine in routines)
         try:
+            for lane in self._lanes:
+                lane.switch(getcurrent())
             while self._lanes:
                 self._lanes[0].switch()
                 self._lanes.popleft()
@@ -112,6 +114,12 @@ class ThreadRing(Ring):
 def _open(turn: threading.Lock) -> None:
     with suppress(RuntimeError):  # A failure may have opened it already.
         turn.release()
+
+
+def _lane(routine: Routine, starter: greenlet) -> None:
+    """Begins and at once returns: begun by another lane, it would inherit that one's depth."""
+    starter.switch()
+    _until_stop(routine)
 
 
 def _until_stop(routine: Routine) -> None:

@@ -17,6 +17,7 @@ MAX_ORDER = 10
 MAX_GROWN_ORDER = 7
 REACH_STEP = 1.2
 DENSITY_TESTS = 16
+MOST_DENSITY = 6.0
 FINDINGS = record(
     reach=np.float64,  # how many variables a probe changes; about half such probes disagree
     agreements=np.int64,  # in a row, by probes that change most variables
@@ -124,10 +125,12 @@ def _test_density(draft: OpaqueDraft, model: Model, found: Record, probe: Probe)
     """In a sum of small terms, variables from two of them seldom interact."""
     variable, other = np.int64(probe.group[0]), found.latest
     found.latest = probe.group[1]
-    if 1 < found.terms <= DENSITY_TESTS and variable != other:
+    is_doubtful = found.terms <= DENSITY_TESTS or found.density > 0
+    if is_doubtful and found.terms > 1 and variable != other:
         probe.group[0], probe.group[1] = min(variable, other), max(variable, other)
         if draft.sizes[variable] * draft.sizes[other] <= probe.largest_table:
-            found.density += 1.0 if fit(draft, model, probe.group[:2]) else -0.75
+            change = 1.0 if fit(draft, model, probe.group[:2]) else -1.0
+            found.density = min(found.density + change, MOST_DENSITY)
 
 
 @subroutine

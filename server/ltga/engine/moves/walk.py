@@ -1,54 +1,61 @@
 """A walk that takes any step that is no worse, so it crosses plateaus.
 
-A step changes one variable, in sweeps, or a burst of several; whichever has lately paid more.
+A step changes one variable, in sweeps; or a burst of any variables; or a burst of loose ones,
+whose last change made no difference. Each kind is used as often as it has lately gained.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, record
+from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Ints, Longs, Record
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import random_below, random_fraction, random_other, shuffle
 from ltga.engine.moves.opaque import OpaqueDraft
 
-_STATE = record(
-    position=np.int64,
-    single_wins=np.float64,
-    single_tries=np.float64,
-    burst_wins=np.float64,
-    burst_tries=np.float64,
-)
+SINGLE, BURST, LOOSE_BURST = range(3)
+POSITION, SINCE_GAIN = range(2)
 SINGLES_SUFFICE = 0.1  # While single steps gain this often, bursts only get in their way.
-MOST_LOSSES = 3
+BURST_PRIOR = 0.06  # gains that a kind of burst is credited with, against 1 for single steps
+LONGEST_STREAK = 3
 ORDINAL_SIZE = 8  # A longer alphabet may well be a range, in which near values are the best bet.
 
 
 class Schedule(NamedTuple):
-    state: NDArray[Any]
     order: Indices
+    counters: Longs
+    gains: Doubles  # by kind of step, fading
+    tries: Doubles
     turns: Bytes  # the value that each variable tried last
-    losses: Bytes  # in a row, by variable
+    streaks: NDArray[np.int8]  # by variable: changes in a row that mattered, or, below 0, did not
 
 
 def new_schedule(sizes: Ints, random: np.random.Generator) -> Schedule:
     """A variable is in a sweep once for each other value, up to a point."""
-    order = np.arange(len(sizes), dtype=np.uint32).repeat(np.minimum(sizes - 1, ORDINAL_SIZE))
-    turns = (random.random(len(sizes)) * sizes).astype(np.uint8)
-    return Schedule(np.zeros(1, _STATE), order, turns, np.zeros(len(sizes), np.uint8))
+    return Schedule(
+        np.arange(len(sizes), dtype=np.uint32).repeat(np.minimum(sizes - 1, ORDINAL_SIZE)),
+        np.zeros(2, np.int64),
+        np.zeros(3),
+        np.zeros(3),
+        (random.random(len(sizes)) * sizes).astype(np.uint8),
+        np.zeros(len(sizes), np.int8),
+    )
 
 
 @inlined
 def _next_variable(meter: Record, schedule: Schedule) -> int:
-    """One whose change lost is passed over now and then, the more the oftener it did."""
-    state = schedule.state[0]
+    """Soon after a gain, those that lost are often passed over; later, those that never matter."""
+    order, counters = schedule.order, schedule.counters
+    is_fresh = counters[SINCE_GAIN] < len(order)
     while True:
-        if state.position == 0:
-            shuffle(meter, schedule.order, len(schedule.order))
-        variable = schedule.order[state.position]
-        state.position = (state.position + 1) % len(schedule.order)
-        if random_below(meter, 1 + schedule.losses[variable]) == 0:
+        if counters[POSITION] == 0:
+            shuffle(meter, order, len(order))
+        variable = order[counters[POSITION]]
+        counters[POSITION] = (counters[POSITION] + 1) % len(order)
+        streak = schedule.streaks[variable]
+        odds = streak if is_fresh else 2 * (streak == -LONGEST_STREAK)
+        if odds <= 0 or random_below(meter, 1 + odds) == 0:
             return int(variable)
 
 
@@ -66,42 +73,57 @@ def _next_value(draft: OpaqueDraft, schedule: Schedule, variable: int) -> int:
 
 
 @inlined
-def _wants_burst(meter: Record, state: Record) -> bool:
-    single = (state.single_wins + 1.0) / (state.single_tries + 2.0)
-    burst = (state.burst_wins + 0.25) / (state.burst_tries + 10.0)
-    return bool(single < SINGLES_SUFFICE and random_fraction(meter) * (single + burst) < burst)
+def _choose_kind(meter: Record, schedule: Schedule) -> int:
+    gains, tries = schedule.gains, schedule.tries
+    single = (gains[SINGLE] + 1) / (tries[SINGLE] + 2)
+    if single >= SINGLES_SUFFICE:
+        return SINGLE
+    burst = (gains[BURST] + BURST_PRIOR) / (tries[BURST] + 2)
+    loose = (gains[LOOSE_BURST] + BURST_PRIOR) / (tries[LOOSE_BURST] + 2)
+    single = max(single, loose / 2)  # Only single steps can tell which variables are loose.
+    draw = random_fraction(meter) * (single + burst + loose)
+    return SINGLE if draw < single else BURST if draw < single + burst else LOOSE_BURST
 
 
 @inlined
-def _burst(draft: OpaqueDraft, order: Indices) -> None:
-    """Mostly of two or three variables, but of any size now and then."""
-    wanted = 2 * (1 - random_fraction(draft.meter)) ** (-1 / 1.5)
+def _burst(draft: OpaqueDraft, schedule: Schedule, loose: bool) -> None:
+    """Mostly of a few variables, but of any number now and then."""
+    wanted = (4 if loose else 2) * (1 - random_fraction(draft.meter)) ** (-1 / 1.5)
     for _ in range(int(min(wanted, (len(draft.solution) + 1) // 2))):
-        variable = order[random_below(draft.meter, len(order))]
-        size = draft.sizes[variable]
-        draft.change(variable, random_other(draft.meter, draft.solution[variable], size))
+        variable, draws = 0, 8 if loose else 1
+        while draws:
+            variable = schedule.order[random_below(draft.meter, len(schedule.order))]
+            draws = 0 if schedule.streaks[variable] < 0 else draws - 1
+        if not loose or schedule.streaks[variable] <= 0 or draft.state.changes < 2:
+            size = draft.sizes[variable]
+            draft.change(variable, random_other(draft.meter, draft.solution[variable], size))
+
+
+@inlined
+def _record(schedule: Schedule, kind: int, variable: int, gained: bool, tied: bool) -> None:
+    memory = 1 - 1 / (2 * len(schedule.order) + 20)
+    for each in range(3):
+        schedule.gains[each] = schedule.gains[each] * memory + (gained and each == kind)
+        schedule.tries[each] = schedule.tries[each] * memory + (each == kind)
+    schedule.counters[SINCE_GAIN] = 0 if gained else schedule.counters[SINCE_GAIN] + 1
+    if kind == SINGLE:
+        streak = schedule.streaks[variable]
+        streak = min(streak, 0) - 1 if tied else max(streak, 0) + 1
+        schedule.streaks[variable] = max(min(streak, LONGEST_STREAK), -LONGEST_STREAK)
 
 
 @kernel
 def walk(draft: OpaqueDraft, schedule: Schedule, steps: int) -> None:
-    state, memory = schedule.state[0], 1 - 1 / (2 * len(schedule.order) + 20)
     for _ in range(steps):
-        variable = -1
-        if _wants_burst(draft.meter, state):
-            _burst(draft, schedule.order)
-        else:
+        kind, variable = _choose_kind(draft.meter, schedule), 0
+        if kind == SINGLE:
             variable = _next_variable(draft.meter, schedule)
             draft.change(variable, _next_value(draft, schedule, variable))
+        else:
+            _burst(draft, schedule, kind == LOOSE_BURST)
         tried, kept = draft.attempt(), draft.kept()
-        is_single, won = variable >= 0, tried > kept
-        state.single_wins = state.single_wins * memory + (is_single and won)
-        state.single_tries = state.single_tries * memory + is_single
-        state.burst_wins = state.burst_wins * memory + (won and not is_single)
-        state.burst_tries = state.burst_tries * memory + (not is_single)
-        draft.meter.local_search_steps += won
-        if is_single:
-            losses = schedule.losses[variable]
-            schedule.losses[variable] = 0 if tried == kept else min(losses + 1, MOST_LOSSES)
+        _record(schedule, kind, variable, tried > kept, tried == kept)
+        draft.meter.local_search_steps += tried > kept
         if tried >= kept:
             draft.keep()
         else:

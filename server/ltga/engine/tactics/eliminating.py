@@ -6,7 +6,7 @@ import numpy as np
 
 from ltga.core.result import StopReason
 from ltga.engine.additive.elimination import ENTRIES_PER_TICK, Tables, eliminate
-from ltga.engine.additive.elimination_plan import plan_elimination
+from ltga.engine.additive.elimination_plan import find_plan, room_for_plan
 from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
@@ -30,8 +30,8 @@ class Eliminating(Tactic):
 
     def step(self, search: Search, lane: TermLane, commons: Commons) -> None:
         self.tried = self._affordable(search)
-        plan = plan_elimination(lane.objective.landscape, self.tried, search.track.watch.pulse)
-        if plan is None:
+        plan, scratch = room_for_plan(lane.objective.landscape)
+        if not lane.perform(find_plan, plan, scratch, self.tried):
             return
         self.tried = MOST_ENTRIES
         solution = np.zeros(len(search.sizes), np.uint8)

@@ -21,7 +21,7 @@ PROMISING_EVALUATIONS = 400  # for each move
 AGREEMENTS = 10  # in a row, after which the model is worth searching
 LARGEST_TABLE = 1024
 FIRST_PASSES = 256  # over the model, in its first search
-PASSES_PER_EVALUATION = 8
+PASSES_PER_EVALUATION = 64  # at most; each search that finds nothing better quarters it
 NODES_PER_MOVE, MOST_NODES = 128, 2**20
 
 
@@ -31,24 +31,28 @@ class Learning(Tactic):
     findings: NDArray[Any] = field(default_factory=lambda: np.zeros(1, FINDINGS))
     passes: int = 0  # of the latest search of the model as it now is
     searched_nodes: int = 0
+    fruitless: int = 0
     is_solved: bool = False  # That search proved its optimum.
 
     def weight(self, search: Search) -> float:
         reach, agreements, terms, rejections, density, *_ = self.findings[0].item()
-        if (self.running and not search.shares_state) or density >= TOO_DENSE:
+        # A long reach shows that the variables which all interact are few enough to learn.
+        is_dense = density >= TOO_DENSE and reach < max(len(search.sizes) / 16, PROMISING_REACH)
+        if is_dense or (self.running and not search.shares_state):
             return 0.0
         if not self.model:
             return 20.0 * (search.ledger.evaluations >= FIRST_SWEEPS * search.moves)
         if self.model.totals["nodes"][0] == len(self.model.nodes):
             return 0.0
         if agreements >= AGREEMENTS:
-            return 1e3 if self._search_is_due(search) else 0.02
+            return 1e3 if self._search_is_due(search) else 0.01
         is_promising = (
             (reach >= PROMISING_REACH or terms < 4)
+            and (density < TOO_DENSE or terms < 24)
             and rejections <= 3 + terms / 4
             and self.spent < PROMISING_EVALUATIONS * search.moves * len(search.sizes)
         )
-        return 20.0 if is_promising else 0.1
+        return 20.0 if is_promising else 0.03
 
     def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
@@ -74,7 +78,7 @@ class Learning(Tactic):
         assert self.model
         if self.model.totals["nodes"][0] != self.searched_nodes:
             return True
-        earned = PASSES_PER_EVALUATION * search.ledger.evaluations
+        earned = max(PASSES_PER_EVALUATION / 4**self.fruitless, 0.5) * search.ledger.evaluations
         return not self.is_solved and 2 * self.passes <= earned
 
     def _search_model(self, search: Search, lane: OpaqueLane, probe: Probe) -> None:
@@ -83,5 +87,7 @@ class Learning(Tactic):
         self.passes = max(2 * self.passes, FIRST_PASSES)
         terms, _ = as_terms(self.model, search.sizes)
         solution, self.is_solved = search.solve_other(search, terms, self.passes)
+        best = search.ledger.best_fitness
         if not lane.perform(verify, self.model, self.findings, probe, solution):
             self.passes = 0
+        self.fruitless = 0 if search.ledger.best_fitness > best else min(self.fruitless + 1, 4)

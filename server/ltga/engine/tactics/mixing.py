@@ -14,14 +14,10 @@ ANNEALING_SHARE = 0.25  # of a step's effort, for a better start than a plain cl
 
 @dataclass
 class Mixing(Tactic):
-    not_before: int = 0  # evaluations
     anneals: bool = False
 
     def weight(self, search: Search) -> float:
-        # Lanes that the other tactics cannot use have nothing better to do.
-        has_spare_lanes = len(search.lanes) > 1 and not search.shares_state
-        is_due = search.ledger.evaluations >= self.not_before or has_spare_lanes
-        return self.merit if is_due else 0.0
+        return self.merit
 
     def step(self, search: Search, lane: Lane[Any], commons: Commons) -> None:
         if commons.waiting:

@@ -12,7 +12,10 @@ from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
+EARLY = 20  # sweeps, within which no other tactic could finish
 PATIENCE = 2.5  # sweeps without a gain, for which it keeps its lead
+LONG_IDLE = 10.0  # and after which its share dwindles
+DRIFT = 3  # Sweeps that move along a plateau count this much less.
 SHORTEST_LEG = 4
 
 
@@ -21,27 +24,31 @@ class Walking(Tactic):
     schedule: Schedule | None = None
     walker: Individual | None = None
     merged: Bytes | None = None  # the walker with other lanes' gains, not yet evaluated
-    gained_at: int = 0  # its own effort
+    idle: float = 0.0  # sweeps since its last gain
     is_outdone: bool = False  # The best is another tactic's.
 
     def weight(self, search: Search) -> float:
         if self.running and not search.shares_state:
             return 0.0
-        idle = (self.spent - self.gained_at) / (search.moves * len(search.sizes))
-        if idle < PATIENCE:
-            return 20.0
-        return 0.15 if self.is_outdone else 1.0
+        if self.is_outdone:
+            return 0.1
+        if self.idle < PATIENCE:
+            return 400.0 if search.ledger.evaluations < EARLY * search.moves else 20.0
+        return max(min(LONG_IDLE / self.idle, 1.0), 0.03)
 
     def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         self.schedule = self.schedule or new_schedule(search.sizes, search.random)
         start = self._start(search, lane)
         # Legs lengthen with the run, which keeps their own cost small.
         steps = max(search.moves // 2, search.ledger.evaluations // 32) // len(search.lanes)
+        effort = lane.effort
         lane.perform(walk, self.schedule, max(steps, SHORTEST_LEG))
         end = lane.take()
         assert self.walker and self.merged is not None
+        sweeps = (lane.effort - effort) / (search.moves * len(search.sizes))
+        self.idle += sweeps if np.array_equal(end.solution, start.solution) else sweeps / DRIFT
         if end.fitness > self.walker.fitness:
-            self.gained_at, self.is_outdone = self.spent + self.cost, False
+            self.idle, self.is_outdone = 0.0, False
         if end.fitness > start.fitness or np.array_equal(self.merged, start.solution):
             self.merged = np.where(end.solution != start.solution, end.solution, self.merged)
         if end.fitness >= self.walker.fitness:
