@@ -25,6 +25,8 @@ COMMANDS = {
     "runs": "runs",
     "plugins": "plugins",
     "evaluate": "evaluate",
+    "experiment": "experiment",
+    "plot": "plot",
 }
 
 

@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ltga.cli.connection import client_options
+from ltga.cli.extras import needing_experiments
+from ltga.cli.terminal import show
+from ltga.core.errors import SpecError
+
+if TYPE_CHECKING:
+    from ltga.client import Client
+    from ltga.experiments.saved_run import SavedRun
+
+_NO_TREE = "that takes --report-tree, --json or --jsonl, and a run long enough to build one"
+_out_option = click.option(
+    "-o", "--out", metavar="FILE", help="A .png, .svg or .pdf. Default: the picture's name, as PNG."
+)
+
+
+@click.group(no_args_is_help=False)
+def plot() -> None:
+    """Draw a picture of runs.
+
+    A RUN is a file that --json, --jsonl or --csv wrote, or the id of a run on a server.
+    """
+
+
+@plot.command()
+@click.argument("sources", metavar="RUN...", nargs=-1, required=True)
+@click.option(
+    "--against",
+    type=click.Choice(["evaluations", "seconds", "generation"]),
+    default="evaluations",
+    help="The horizontal axis. Default: evaluations.",
+)
+@click.option("--log", is_flag=True, help="Make that axis logarithmic.")
+@_out_option
+@client_options
+@needing_experiments
+def convergence(
+    sources: tuple[str, ...], against: str, log: bool, out: str | None, client: Client
+) -> None:
+    """The best fitness of one or several runs, as they went."""
+    from ltga.experiments.pictures.convergence import draw_convergence
+
+    histories = {source: _load(source, client).history for source in sources}
+    for source, history in histories.items():
+        if not history:
+            raise SpecError(f"{source} holds no update with a fitness")
+    draw_convergence(path := Path(out or "convergence.png"), histories, against, log)
+    show(str(path))
+
+
+@plot.command()
+@click.argument("source", metavar="RUN")
+@_out_option
+@client_options
+@needing_experiments
+def tree(source: str, out: str | None, client: Client) -> None:
+    """The last linkage tree of a run with --report-tree, as a dendrogram."""
+    from ltga.experiments.pictures.tree import draw_tree
+
+    run = _load(source, client)
+    if not run.tree:
+        raise SpecError(f"{source} has no linkage tree: {_NO_TREE}")
+    draw_tree(path := Path(out or "tree.png"), run.tree, run.names, source)
+    show(str(path))
+
+
+@plot.command()
+@click.argument("source", metavar="RUN")
+@_out_option
+@client_options
+@needing_experiments
+def interactions(source: str, out: str | None, client: Client) -> None:
+    """A heat map: what a run with --report-model learned, or else its tree's distances."""
+    from ltga.experiments.pictures.interactions import draw_distances, draw_groups
+
+    run, path = _load(source, client), Path(out or "interactions.png")
+    if run.groups:
+        draw_groups(path, run.groups, run.names, source)
+    elif run.tree:
+        draw_distances(path, run.tree, run.names, source)
+    else:
+        raise SpecError(
+            f"{source} has neither learned interactions (a black box's result, with "
+            f"--report-model) nor a linkage tree: {_NO_TREE}"
+        )
+    show(str(path))
+
+
+def _load(source: str, client: Client) -> SavedRun:
+    from ltga.experiments.saved_run import SavedRun
+
+    if Path(source).exists() or not source.replace("-", "").isalnum():  # as no run's id is
+        return SavedRun.read(source)
+    run = client.get(source)
+    if run.result:
+        return SavedRun.of(run.result)
+    updates = []
+    for update in client.watch(source) if run.progress else ():
+        updates.append(update)
+        if run.progress and update.sequence >= run.progress.sequence:
+            break
+    return SavedRun.of(*updates)

@@ -1,0 +1,1 @@
+"""Experiments that compare algorithms and metrics, and the pictures of them and of single runs."""

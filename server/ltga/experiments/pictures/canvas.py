@@ -1,0 +1,54 @@
+"""What all figures share: a file, a style, and users' text drawn as it is."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from matplotlib import style
+from matplotlib.figure import Figure
+
+from ltga.core.errors import SpecError
+from ltga.core.progress.text import escaped
+
+FORMATS = (".png", ".svg", ".pdf")
+MOST_NAMES = 200  # More than this along one axis cannot be read.
+LONGEST_NAME = 48
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+}
+
+
+@contextmanager
+def canvas(path: Path, width: float, height: float) -> Iterator[Figure]:
+    """In inches. It is saved on leaving."""
+    if path.suffix.lower() not in FORMATS:
+        raise SpecError(f"a picture's name must end in {', '.join(FORMATS)}, not {path.name!r:.80}")
+    with style.context(["default", _STYLE]):
+        figure = Figure((width, height), layout="constrained")
+        yield figure
+        figure.savefig(path, dpi=110)
+
+
+def plain(text: object, longest: int = LONGEST_NAME) -> str:
+    """Between two dollar signs, matplotlib would see a formula."""
+    line = escaped(str(text))
+    if len(line) > longest:
+        line = f"{line[: longest // 2]}…{line[-longest // 2 + 1 :]}"
+    return line.replace("$", r"\$")
+
+
+def line_style(number: int) -> dict[str, Any]:
+    return {"color": f"C{number % 10}", "linestyle": ("-", "--", ":", "-.")[number // 10 % 4]}
+
+
+def add_legend(figure: Figure, lines: Sequence[Any], labels: Sequence[str], columns: int) -> None:
+    legend = figure.legend(lines, ["-"] * len(lines), loc="outside lower center", ncols=columns)
+    # Set afterwards, or a label that begins with an underscore would be left out.
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(plain(label))

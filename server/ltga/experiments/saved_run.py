@@ -1,0 +1,72 @@
+"""What pictures are drawn from: a run's result or updates, or a file of them."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from ltga.core.errors import SpecError
+from ltga.core.instance_file import decode_text, read_file
+from ltga.core.progress.sink import MEASURES
+from ltga.core.result import Result
+from ltga.core.update import Merge, Update
+
+
+@dataclass
+class SavedRun:
+    history: list[Update] = field(default_factory=list)  # from the first solution on
+    names: list[str] = field(default_factory=list)  # positions, where the variables have none
+    tree: list[Merge] = field(default_factory=list)
+    groups: list[list[int]] = field(default_factory=list)  # that were learned to interact
+
+    @classmethod
+    def of(cls, *records: Result | Update) -> SavedRun:
+        """The latest of everything, from updates or a result, or updates and then a result."""
+        run = cls()
+        for record in records:
+            if record.best_solution:
+                run.names = list(map(str, record.best_values or range(len(record.best_solution))))
+            run.tree = record.tree or run.tree
+            if isinstance(record, Result):
+                run.history = list(record.history) or run.history
+                run.groups = _positions(record.interactions, run.names)
+            else:
+                run.history.append(record)
+        run.history = [update for update in run.history if update.best_fitness is not None]
+        if run.tree and len(run.names) != len(run.tree) + 1:
+            run.names = list(map(str, range(len(run.tree) + 1)))
+        return run
+
+    @classmethod
+    def read(cls, path: str) -> SavedRun:
+        """What --json, --jsonl or --csv wrote. A CSV file's name ends in .csv."""
+        content = read_file(path)
+        try:
+            text = decode_text(content)
+            return cls.of(*(_csv_records if path.lower().endswith(".csv") else _json_records)(text))
+        except (ValueError, csv.Error, RecursionError) as error:
+            raise SpecError(f"{path} is not a run's result or progress: {error}") from None
+
+
+def _json_records(text: str) -> Iterable[Result | Update]:
+    for record in msgspec.json.Decoder(dict[str, object]).decode_lines(text):
+        if "best_fitness" not in record:
+            raise ValueError("it has no best_fitness")
+        yield msgspec.convert(record, Result if "stop_reason" in record else Update)
+
+
+def _csv_records(text: str) -> Iterable[Update]:
+    for row in csv.DictReader(text.splitlines()):
+        numbers = {name: row[name] for name in MEASURES if row.get(name)}
+        yield msgspec.convert(numbers, Update, strict=False)
+
+
+def _positions(groups: list[list[int | str]], names: list[str]) -> list[list[int]]:
+    positions = {name: position for position, name in enumerate(names)}
+    try:
+        return [[positions[str(variable)] for variable in group] for group in groups]
+    except KeyError as error:
+        raise SpecError(f"its interactions hold {error}, which is no variable") from None

@@ -1,0 +1,87 @@
+"""Means and fits, on logarithms since run lengths have long tails. Intervals are of 95%.
+
+The unit is the instance: its runs are averaged first.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from ltga.experiments.rows import Row
+
+MEASURES = ("population", "evaluations", "local_search_steps", "cpu_seconds")
+
+Samples = dict[int, dict[int, float]]  # by size, then by instance
+
+
+class Estimate(NamedTuple):
+    """The bounds are NaN if there are too few values for any."""
+
+    value: float
+    low: float
+    high: float
+
+    def exp(self) -> "Estimate":
+        with np.errstate(over="ignore"):
+            return Estimate(*np.exp(self).tolist())
+
+
+class Fit(NamedTuple):
+    """a * size**b, or for exponential growth a * b**size."""
+
+    a: Estimate
+    b: Estimate
+
+
+def samples_of(rows: Iterable[Row], problem: str, method: str, measure: str) -> Samples:
+    """Leaves out a size at which any run failed: the rest of its runs would flatter the method."""
+    values: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    failed = set()
+    for row in rows:
+        if (row.problem, row.method) == (problem, method):
+            values[row.size][row.instance].append(getattr(row, measure) or 0)
+            if not row.success:
+                failed.add(row.size)
+    return {
+        size: {instance: fmean(runs) for instance, runs in instances.items()}
+        for size, instances in values.items()
+        if size not in failed and all(map(any, instances.values()))
+    }
+
+
+def ratios(samples: Samples, baseline: Samples) -> Samples:
+    """Instance by instance, which takes out how hard each is."""
+    paired = {
+        size: {i: value / baseline[size][i] for i, value in values.items() if i in baseline[size]}
+        for size, values in samples.items()
+        if size in baseline
+    }
+    return {size: values for size, values in paired.items() if values}
+
+
+def geometric_mean(values: Sequence[float]) -> Estimate:
+    logs = np.log(values)
+    error = stats.sem(logs) if len(logs) > 1 else math.nan
+    return _within(logs.mean(), error, len(logs) - 1).exp()
+
+
+def fit(samples: Samples, growth: str) -> Fit | None:
+    """Least squares, with a point for each instance. None for fewer than two sizes."""
+    if len(samples) < 2:
+        return None
+    sizes, values = np.transpose([(n, v) for n in samples for v in samples[n].values()])
+    is_power = growth == "polynomial"
+    line = stats.linregress(np.log(sizes) if is_power else sizes, np.log(values))
+    slope = _within(line.slope, line.stderr, len(sizes) - 2)
+    factor = _within(line.intercept, line.intercept_stderr, len(sizes) - 2).exp()
+    return Fit(factor, slope if is_power else slope.exp())
+
+
+def _within(value: float, error: float, freedom: int) -> Estimate:
+    reach = stats.t.ppf(0.975, freedom) * error
+    return Estimate(float(value), float(value - reach), float(value + reach))

@@ -1,0 +1,62 @@
+"""Where tasks run: in processes of this machine, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import closing, contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple
+
+import psutil
+
+from ltga.core.errors import LtgaError, SpecError
+
+CONNECT_SECONDS = 10
+# Enough are queued on a cluster for workers that join later.
+CLUSTER_WINDOW = 4_096
+
+
+class Workers(NamedTuple):
+    submit: Callable[[Callable[[], Any]], Future[Any]]
+    window: int  # how many tasks to have out at once
+
+
+@contextmanager
+def local_workers(count: int | None) -> Iterator[Workers]:
+    count = count or psutil.cpu_count(logical=False) or 1
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    # `held` closes first, so that leaving early does not wait for long tasks.
+    with ProcessPoolExecutor(count, context, _prepare, (lifeline,)) as pool, closing(held):
+        try:
+            yield Workers(pool.submit, 2 * count)
+        except BrokenExecutor:
+            raise LtgaError("a worker process died; the same command goes on from here") from None
+
+
+def _prepare(lifeline: Connection) -> None:
+    def end_with_parent() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    # Before NumPy is loaded: each worker has one core, and its CPU time is one thread's.
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def dask_workers(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise LtgaError("--dask needs distributed: install ltga[dask]") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SpecError(f"no Dask scheduler at {address}: {error}") from None
+    with client:
+        yield Workers(client.get_executor(pure=False).submit, CLUSTER_WINDOW)
