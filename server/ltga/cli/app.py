@@ -1,5 +1,6 @@
 """Finds the subcommand, and turns whatever stops it into one line and an exit status."""
 
+import gc
 import importlib
 import io
 import os
@@ -57,6 +58,7 @@ def main() -> NoReturn:
         status = Status.PIPE_CLOSED
     if status:
         _drop_unwritable_output()
+    gc.freeze()  # collecting numba's objects on the way out would add a third to a short run
     sys.exit(status)
 
 
