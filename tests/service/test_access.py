@@ -2,6 +2,7 @@ import re
 import stat
 
 import grpc
+import psutil
 import pytest
 import trustme
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -10,12 +11,14 @@ from tests.support.runs import SMALL
 from tests.support.server import ServerProcess
 
 from ltga.client import Endpoint
+from ltga.client.endpoint import MAX_MESSAGE_BYTES
 from ltga.client.errors import AccessError, UnavailableError
 from ltga.core.errors import RunError, SpecError
 from ltga.server import ServerOptions, access
 from ltga.v1 import evaluator_pb2, optimizer_pb2
 
 TOKENS = ["first-s3cret", "second-s3cret"]
+SERVING = health_pb2.HealthCheckResponse.SERVING
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +64,23 @@ def test_calls_without_a_right_token_are_refused(guarded, keys, token):
 def test_every_method_but_health_needs_a_token(guarded, keys):
     with Endpoint(guarded.address, tls_ca=keys / "ca.pem").channel() as channel:
         health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
-        assert health.status == health_pb2.HealthCheckResponse.SERVING
+        assert health.status == SERVING
         for file in optimizer_pb2, evaluator_pb2, reflection_pb2:
             for service in file.DESCRIPTOR.services_by_name.values():
                 for method in service.methods:
                     call = channel.stream_stream(f"/{service.full_name}/{method.name}")(iter([b""]))
                     assert call.code() == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_a_request_without_a_token_is_never_taken_in(guarded, keys):
+    huge = bytes(MAX_MESSAGE_BYTES // 4)
+    before = psutil.Process(guarded.process.pid).memory_info().rss
+    with Endpoint(guarded.address, tls_ca=keys / "ca.pem").channel() as channel:
+        answer = channel.unary_unary("/grpc.health.v1.Health/Check")(huge)
+        create = channel.unary_unary("/ltga.v1.OptimizerService/CreateRun").future(huge)
+        assert create.code() == grpc.StatusCode.UNAUTHENTICATED
+    assert health_pb2.HealthCheckResponse.FromString(answer).status == SERVING
+    assert psutil.Process(guarded.process.pid).memory_info().rss - before < len(huge) / 2
 
 
 def test_tls_is_required_and_the_certificate_is_checked(guarded, keys):

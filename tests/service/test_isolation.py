@@ -5,7 +5,7 @@ import signal
 import psutil
 import pytest
 from tests.support.runs import ENDLESS, SMALL, wait_for_evaluations
-from tests.support.server import ServerProcess, is_gone, wait_until
+from tests.support.server import is_gone, wait_until
 
 from ltga.client import RunState
 from ltga.core.errors import LimitError, RunError
@@ -19,33 +19,32 @@ FAULTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def strict(server, tmp_path_factory):
+@pytest.fixture
+def strict(fault, server, start_server):
+    """A client of a server that will not put up with the fault for long."""
     server.client().solve(**SMALL)  # so that no kernel is compiled within these limits
-    with ServerProcess(tmp_path_factory.mktemp("strict"), hang_seconds=3, memory_mb=600) as running:
-        yield running
+    limits = {"hang": {"hang_seconds": 3}, "memory": {"memory_mb": 400}}
+    return (start_server(**limits[fault]) if fault in limits else server).client()
 
 
 def slow_if(*faults):
     return [pytest.param(f, marks=[pytest.mark.slow] * (f in faults)) for f in FAULTS]
 
 
-@pytest.mark.parametrize("fault", slow_if("hang"))
+@pytest.mark.parametrize("fault", slow_if("hang", "memory"))
 def test_a_fault_while_building_is_the_callers_error(strict, fault):
-    client = strict.client()
     with pytest.raises((RunError, LimitError), match=FAULTS[fault]):
-        client.submit("faulty", fault=fault)
-    assert client.solve(**SMALL).best_fitness == 20
+        strict.submit("faulty", fault=fault)
+    assert strict.solve(**SMALL).best_fitness == 20
 
 
-@pytest.mark.parametrize("fault", slow_if("kill"))
+@pytest.mark.parametrize("fault", slow_if("kill", "hang"))
 def test_a_fault_while_searching_fails_that_run_alone(strict, fault):
-    client = strict.client()
-    doomed = client.submit("faulty", fault=fault, after=0 if fault == "kill" else 60, seed=1)
-    assert client.solve(**SMALL).best_fitness == 20
+    doomed = strict.submit("faulty", fault=fault, after=0 if fault == "kill" else 60, seed=1)
+    assert strict.solve(**SMALL).best_fitness == 20
     with pytest.raises(RunError, match=FAULTS[fault]) as caught:
-        client.result(doomed)
-    assert client.get(doomed).state is RunState.FAILED
+        strict.result(doomed)
+    assert strict.get(doomed).state is RunState.FAILED
     if fault != "kill":
         best = caught.value.result
         assert best.best_fitness == sum(best.best_values.values())

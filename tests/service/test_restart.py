@@ -51,7 +51,7 @@ def test_a_restart_carries_runs_and_watchers_on(start_server, undisturbed, how):
     assert events == ["created", "started", *suspended, "resumed", "started", "ended"]
 
 
-@pytest.mark.parametrize("victim", ["worker", "fork server"])
+@pytest.mark.parametrize("victim", ["worker", pytest.param("fork server", marks=pytest.mark.slow)])
 def test_a_run_outlasts_a_killed_process(start_server, undisturbed, victim):
     server = start_server()
     client = server.client()
@@ -79,6 +79,7 @@ def test_answers_of_evaluators_are_not_asked_for_again(start_server):
     assert len(asked) - len(set(asked)) <= 4
 
 
+@pytest.mark.slow
 def test_a_run_cancelled_as_it_resumes_keeps_the_best_it_had_reported(start_server):
     server = start_server()
     client = server.client()
@@ -130,6 +131,20 @@ def test_a_full_disk_fails_the_run_and_harms_no_other(start_server):
     server.start()
     assert client.result(earlier) == kept
     assert client.continue_run(run_id).result is None
+    wait_for_evaluations(client, run_id, caught.value.result.evaluations + 1)
+
+
+@pytest.mark.slow
+def test_a_checkpoint_that_cannot_be_written_fails_the_run_until_it_is_continued(start_server):
+    server = start_server()
+    client = server.client()
+    run_id = client.submit(**ENDLESS)
+    wait_for_evaluations(client, run_id)
+    server.worker_of(run_id).rlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    with pytest.raises(RunError, match="checkpoint") as caught:
+        client.result(run_id)
+    assert len(caught.value.result.best_solution) == 900
+    client.continue_run(run_id)
     wait_for_evaluations(client, run_id, caught.value.result.evaluations + 1)
 
 

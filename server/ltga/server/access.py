@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+from grpc_health.v1 import health_pb2
 
 from ltga.client.endpoint import check_token, is_loopback, read_credential
 from ltga.core.errors import SpecError
@@ -14,7 +15,7 @@ from ltga.server.log import event
 from ltga.server.options import ServerOptions
 
 # The probes of load balancers and orchestrators carry no token, and learn nothing here.
-_OPEN_SERVICE = "/grpc.health.v1.Health/"
+_PROBE = "/grpc.health.v1.Health/Check"
 
 
 def check_exposure(options: ServerOptions) -> None:
@@ -67,8 +68,10 @@ class _TokenCheck(grpc.aio.ServerInterceptor):
     ) -> Any:
         call = handler_call_details
         header = dict(call.invocation_metadata).get("authorization", "")
-        if call.method.startswith(_OPEN_SERVICE) or self._accepts(header):
+        if self._accepts(header):
             return await continuation(call)
+        if call.method == _PROBE:
+            return _without_reading(await continuation(call))
         # A streaming handler answers calls of any shape, and before their request is read.
         return grpc.stream_stream_rpc_method_handler(_refuse)
 
@@ -77,6 +80,15 @@ class _TokenCheck(grpc.aio.ServerInterceptor):
         return scheme.lower() == "bearer" and any(
             hmac.compare_digest(given.encode(), token) for token in self._tokens
         )
+
+
+def _without_reading(check: Any) -> Any:
+    """Gives the whole server's health, so that a stranger cannot make it take in a huge request."""
+
+    async def answer(requests: Any, context: Any) -> Any:
+        return await check.unary_unary(health_pb2.HealthCheckRequest(), context)
+
+    return grpc.stream_unary_rpc_method_handler(answer, None, check.response_serializer)
 
 
 async def _refuse(requests: Any, context: Any) -> None:

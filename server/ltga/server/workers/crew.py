@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import signal
 import time
 from dataclasses import dataclass
 from multiprocessing import forkserver
@@ -25,7 +26,10 @@ def start_fork_server() -> None:
     # It is started by `python -c`, which would import from the working folder before all else.
     os.environ["PYTHONSAFEPATH"] = "1"
     CONTEXT.set_forkserver_preload(["ltga.server.workers.preload"])
+    # It inherits this, so an early Ctrl-C does not break into its imports.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     forkserver.ensure_running()
+    signal.signal(signal.SIGINT, handler)
 
 
 @dataclass
