@@ -40,7 +40,8 @@ def test_a_fault_while_building_is_the_callers_error(strict, fault):
 
 @pytest.mark.parametrize("fault", slow_if("kill", "hang"))
 def test_a_fault_while_searching_fails_that_run_alone(strict, fault):
-    doomed = strict.submit("faulty", fault=fault, after=0 if fault == "kill" else 60, seed=1)
+    after = 0 if fault == "kill" else 60
+    doomed = strict.submit("faulty", fault=fault, after=after, seed=1, max_evaluations=1000)
     assert strict.solve(**SMALL).best_fitness == 20
     with pytest.raises(RunError, match=FAULTS[fault]) as caught:
         strict.result(doomed)
