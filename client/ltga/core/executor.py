@@ -20,9 +20,11 @@ class ExecutorEvaluator(LocalEvaluator):
         timeout: float | None = None,
         parallelism: int | None = None,
     ) -> None:
+        count = worker_count(executor)
+        lanes = parallelism if count else None  # without a count, nobody can be called idle
         # An executor cannot stop a call, so a copy of one that hangs would cost a second worker.
-        super().__init__(function.variables, timeout, parallelism, second_opinions=False)
-        for _ in range(worker_count(executor) or parallelism or MAX_PARALLELISM):
+        super().__init__(function.variables, timeout, lanes, second_opinions=False)
+        for _ in range(count or parallelism or MAX_PARALLELISM):
             self.add_worker(lambda batch: start(executor, function, batch))
 
     def _outcome(self, future: Future[Answers]) -> Answers:

@@ -12,11 +12,11 @@ import logging
 import math
 import os
 import select
-import shlex
 import termios
 import threading
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -30,6 +30,7 @@ from ltga.core.function import read_fitness
 MAX_LINE_BYTES = 2**20
 START_SECONDS = 60.0  # how long a program may take to read its first line, beside the deadline
 HINT_SECONDS = 5.0
+PROBATION_SECONDS = 0.05  # after the first answer, to catch a program that always says more
 ADVICE = "it must print one line for each candidate, and all else to stderr"
 FLUSH = "it must read a line, print the answer and a newline, and flush its output"
 
@@ -56,7 +57,8 @@ class _Running(Child):
         os.set_blocking(our_input, False)
         self.answered = False
         try:
-            name = f"`{shlex.join(command):.80}`"
+            # Not its arguments, which may be secrets: this name goes to the server.
+            name = f"the program {Path(command[0]).name!r}"
             super().__init__(command, name, stdin=their_input, stdout=their_output)
         except SpecError:
             self.release()
@@ -89,19 +91,19 @@ class _Running(Child):
                 raise self._ending(len(question) - len(unsent))
             now = time.monotonic()
             if not self.answered and now - asked < START_SECONDS and self._unread_bytes():
-                began = now
+                began = now + wait
             if timeout is not None and now - began > timeout and b"\n" not in answer:
                 raise TimeoutError
         line, _, extra = answer.partition(b"\n")
         # A program may leave the newline, or the "]" before it, for its next read.
-        if extra.strip() or unsent or self._unread_bytes() > 2:
+        if extra or unsent or self._unread_bytes() > 2:
             raise self._chatter(answer)
         self.answered = True
         return line
 
-    def expect_silence(self) -> None:
-        waiting = ready(self._output.fileno(), select.POLLIN, 0)
-        if waiting and (extra := self._output.read(200)).strip():
+    def expect_silence(self, seconds: float = 0.0) -> None:
+        waiting = ready(self._output.fileno(), select.POLLIN, seconds)
+        if waiting and (extra := self._output.read(200)):
             raise self._chatter(extra)
 
     def _read(self, so_far: bytes, sent: int) -> bytes:
@@ -119,7 +121,7 @@ class _Running(Child):
         return _Unread(str(fault), fault.blame) if self._unread_bytes() >= sent else fault
 
     def _chatter(self, output: bytes) -> Fault:
-        return Fault(f"{self.name} printed {_shown(output)}; {ADVICE}")
+        return Fault(f"{self.name} printed more than it was asked for: {_shown(output)}; {ADVICE}")
 
     def _unread_bytes(self) -> int:
         return memoryview(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4))).cast("i")[0]
@@ -156,6 +158,8 @@ class Program(Supervisor[_Running]):
             with self._living_child() as child, self._hinting(child):
                 try:
                     outcome = _parse(child.ask(question, timeout), child.name)
+                    if not self._has_worked:
+                        child.expect_silence(PROBATION_SECONDS)
                 except TimeoutError:
                     child.kill()
                     hint = "" if self._has_worked else f"; {FLUSH}"
@@ -211,4 +215,4 @@ def _parse(line: bytes, name: str) -> Outcome:
 
 
 def _shown(output: bytes) -> str:
-    return repr(output[:120].decode(errors="replace").strip())
+    return repr(output[:80].decode(errors="replace").strip())

@@ -72,7 +72,8 @@ class Job:
             if now - sent < patience:
                 break
             copies = len(work.holders) - 1
-            deadline = self.timeout if self.timeout and copies else 0.0
+            # Under a deadline one copy is enough, or a hanging candidate would hold up many.
+            deadline = self.timeout if self.timeout and (copies or work.faults) else 0.0
             if now - sent >= patience * COPY_BACK_OFF**copies + deadline:
                 return work
         return None

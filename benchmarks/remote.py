@@ -1,0 +1,228 @@
+"""How fast candidates reach remote evaluators, and how busy slow evaluators are kept.
+
+\b
+throughput  the dispatcher beside a bare gRPC stream, and a whole run, with a NumPy function
+scaling     32 evaluators that sleep 10 to 100 ms, beside one at parallelism 1
+"""
+
+import asyncio
+import contextlib
+import multiprocessing
+import random
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import click
+import grpc
+import numpy as np
+from harness.markdown import figure, print_table
+
+from ltga.client import Client
+from ltga.core.settings import Settings
+from ltga.core.variables import Variables
+from ltga.server.pools import PoolEvaluator, Pools
+from ltga.v1 import evaluator_pb2 as api
+from ltga.v1 import evaluator_pb2_grpc as stubs
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from tests.support.server import ServerProcess
+
+VARIABLES = 200
+BATCH = 256
+ROWS = np.random.default_rng(0).integers(0, 2, (BATCH, VARIABLES), np.uint8)
+SPAWN = multiprocessing.get_context("spawn")
+NUMPY_FUNCTION = "def score(rows):\n    return rows.sum(axis=1)\n"
+
+
+@contextlib.contextmanager
+def numpy_evaluator(address: str) -> Iterator[None]:
+    command = [sys.executable, "-m", "ltga.cli", "evaluate", "default", "--server", address]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "ones.py").write_text(NUMPY_FUNCTION)
+        options: dict[str, Any] = {"cwd": folder, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(
+            [*command, "--python", "ones:score", "--batch"], **options
+        ) as process:
+            try:
+                yield
+            finally:
+                process.terminate()
+
+
+def bare_evaluator(address: str) -> None:
+    outbox: SimpleQueue[api.JoinRequest] = SimpleQueue()
+    with grpc.insecure_channel(address) as channel:
+        for response in stubs.PoolServiceStub(channel).Join(iter(outbox.get, None)):
+            rows = np.frombuffer(response.batch.candidates, np.uint8).reshape(-1, VARIABLES)
+            request = api.JoinRequest()
+            request.answer.fitness.extend(rows.sum(axis=1, dtype=float).tolist())
+            outbox.put(request)
+
+
+class BareService(stubs.PoolServiceServicer):
+    """Sends one ready-made batch over and over, `depth` at a time, and looks at no answer."""
+
+    def __init__(self, seconds: float, depth: int) -> None:
+        self.seconds, self.depth, self.rate = seconds, depth, 0.0
+
+    async def Join(self, request_iterator: Any, context: Any) -> None:
+        batch = api.EvaluateRequest(ids=range(BATCH), candidates=ROWS.tobytes())
+        message = api.JoinResponse(batch=batch)
+        for _ in range(self.depth):
+            await context.write(message)
+        await context.read()
+        began, batches = time.perf_counter(), 0
+        while (spent := time.perf_counter() - began) < self.seconds:
+            await context.write(message)
+            await context.read()
+            batches += 1
+        self.rate = batches * BATCH / spent
+
+
+@contextlib.asynccontextmanager
+async def listening(server: grpc.aio.Server) -> AsyncIterator[str]:
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    yield f"127.0.0.1:{port}"
+    await server.stop(0)
+
+
+async def in_a_process(function: Any, *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, SPAWN) as process:
+        return await asyncio.wrap_future(process.submit(function, *arguments))
+
+
+async def bare_rate(seconds: float, depth: int) -> float:
+    server, service = grpc.aio.server(), BareService(seconds, depth)
+    stubs.add_PoolServiceServicer_to_server(service, server)
+    async with listening(server) as address:
+        await in_a_process(bare_evaluator, address)
+    return service.rate
+
+
+def feed(sock: socket.socket, seconds: float) -> float:
+    """Stands in for a run's process, with a search that costs nothing."""
+    evaluator, expected = PoolEvaluator(sock), ROWS.sum(axis=1)
+
+    def round_trip(first_id: int) -> int:
+        evaluator.submit(np.arange(first_id, first_id + BATCH), ROWS)
+        parts: list[Any] = []
+        while sum(map(len, parts)) < BATCH:
+            parts += [answers.values for answers in evaluator.collect(1)]
+        assert (np.concatenate(parts) == expected).all()
+        return len(parts)
+
+    for warming in range(200):
+        round_trip(warming * BATCH)
+    began, rounds, batches = time.perf_counter(), 0, 0
+    while (spent := time.perf_counter() - began) < seconds:
+        batches += round_trip((200 + rounds) * BATCH)
+        rounds += 1
+    assert batches < 1.05 * rounds, "the dispatcher did not keep to the bare stream's batch size"
+    return rounds * BATCH / spent
+
+
+async def dispatcher_rate(seconds: float) -> float:
+    server, pools = grpc.aio.server(), Pools()
+    pools.add_to_server(server)
+    attached = pools.attach("default", Variables.parse(VARIABLES), Settings(parallelism=BATCH))
+    async with listening(server) as address, attached as sock:
+        with numpy_evaluator(address):
+            rate: float = await in_a_process(feed, sock, seconds)
+        await pools.close()
+    return rate
+
+
+def whole_run_rate(server: ServerProcess, seconds: float, parallelism: int) -> float:
+    settings = {"max_seconds": seconds, "parallelism": parallelism, "mixing_only": True}
+    result = server.client().solve("remote", variables=str(VARIABLES), seed=1, **settings)
+    return float(result.evaluations / result.seconds)
+
+
+async def stream_rates(seconds: float, repeats: int) -> list[float]:
+    rounds = [
+        (await bare_rate(seconds, 1), await bare_rate(seconds, 4), await dispatcher_rate(seconds))
+        for _ in range(repeats)
+    ]
+    return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
+
+
+def throughput(seconds: float, repeats: int) -> None:
+    names = ["bare stream", "bare stream, 4 batches under way", "dispatcher and ltga evaluate"]
+    rates = dict(zip(names, asyncio.run(stream_rates(seconds, repeats)), strict=True))
+    with running_server() as server, numpy_evaluator(server.address):
+        whole_run_rate(server, 0.2, 32)
+        for parallelism in 32, 2 * BATCH:
+            samples = [whole_run_rate(server, seconds, parallelism) for _ in range(repeats)]
+            rates[f"whole run, parallelism {parallelism}"] = statistics.median(samples)
+    bare = rates[names[0]]
+    rows = [[name, f"{rate:,.0f}", f"{rate / bare:.2f}"] for name, rate in rates.items()]
+    header = ["path", "candidates a second", "share of the bare stream"]
+    print_table(f"{VARIABLES} variables, one NumPy evaluator", header, rows)
+
+
+@contextlib.contextmanager
+def running_server() -> Iterator[ServerProcess]:
+    with tempfile.TemporaryDirectory() as folder, ServerProcess(folder) as server:
+        yield server
+
+
+def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int) -> list[float]:
+    """The seconds and evaluations to a 100-bit trap's optimum, and the share of time at work."""
+    chance, naps = random.Random(seed), []
+
+    def trap(bits: Any) -> int:
+        naps.append(nap := chance.uniform(0.01, 0.1))
+        time.sleep(nap)
+        ones = bits.reshape(-1, 5).sum(axis=1)
+        return int(np.where(ones == 5, 5, 4 - ones).sum())
+
+    with ThreadPoolExecutor(evaluators) as threads:
+        settings = {"seed": seed, "parallelism": lanes, "target": 100}
+        result = client.solve(trap, variables=100, executor=threads, **settings)
+    assert result.best_fitness == 100
+    # Calls that the run's end cut short count for nothing.
+    busy = sum(naps[: result.evaluations]) / (evaluators * result.seconds)
+    return [result.seconds, result.evaluations, busy]
+
+
+def scaling(seeds: int) -> None:
+    with running_server() as server, ThreadPoolExecutor(seeds) as side_by_side:
+        client = server.client()
+        # These sleep nearly all the time, so they can share the machine with each other.
+        lone = list(side_by_side.map(lambda seed: sleepy_run(client, 1, 1, seed), range(seeds)))
+        runs = {(1, 1): lone}
+        for lanes in 32, 64, 96:
+            runs[32, lanes] = [sleepy_run(client, 32, lanes, seed) for seed in range(seeds)]
+    medians = {shape: np.median(samples, axis=0) for shape, samples in runs.items()}
+    sooner = {shape: medians[1, 1][0] / median[0] for shape, median in medians.items()}
+    rows = [
+        [*map(str, shape), figure(seconds), f"{count:,.0f}", f"{busy:.0%}", figure(sooner[shape])]
+        for shape, (seconds, count, busy) in medians.items()
+    ]
+    header = ["evaluators", "parallelism", "seconds", "evaluations", "busy", "times sooner"]
+    print_table("A 100-bit trap whose evaluations sleep 10 to 100 ms", header, rows)
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(["throughput", "scaling"]))
+@click.option("--seconds", default=2.0, help="The length of each throughput sample.")
+@click.option("--repeats", default=3, help="Samples or seeds for each median.")
+def main(parts: tuple[str, ...], seconds: float, repeats: int) -> None:
+    if not parts or "throughput" in parts:
+        throughput(seconds, repeats)
+    if not parts or "scaling" in parts:
+        scaling(repeats)
+
+
+if __name__ == "__main__":
+    main()

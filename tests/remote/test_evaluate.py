@@ -1,0 +1,181 @@
+"""`ltga evaluate`, as a process beside a real server."""
+
+import json
+import os
+import random
+import signal
+import time
+
+import numpy as np
+import pytest
+import trustme
+from tests.remote import functions
+from tests.remote.evaluators import BITS, SPEC, essentials, program, solve_remotely
+from tests.support.runs import wait_for_evaluations
+from tests.support.server import is_gone, wait_until
+
+from ltga.engine import solve
+
+
+def as_python(name):
+    return "--python", f"functions:{name}"
+
+
+def as_command(name):
+    return "--", *program(name)
+
+
+both_kinds = pytest.mark.parametrize("kind", [as_python, as_command])
+
+
+def in_process(function, **settings):
+    return essentials(solve(function, variables=BITS, **SPEC | settings))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [as_python("trap"), ("--batch", *as_python("traps")), ("--workers", 8, *as_command("trap"))],
+    ids=["plain", "batch", "command"],
+)
+def test_it_gives_what_the_function_gives_in_process(client, pool, evaluate, arguments):
+    evaluate(*arguments).joined()
+    assert essentials(solve_remotely(client, pool)) == in_process(functions.trap)
+
+
+@both_kinds
+def test_it_gets_names_and_gives_violations(client, pool, evaluate, kind):
+    evaluate(*kind("configuration"))
+    result = solve_remotely(client, pool, json.dumps(functions.NAMED))
+    assert result.best_values == functions.NAMED_BEST
+
+
+@pytest.mark.parametrize(
+    ("arguments", "timeout", "text"),
+    [
+        (as_python("raises"), None, r"ValueError: the mesh is\n\x1b[31mtangled"),
+        (as_python("crashes"), None, "signal 6 (Aborted): the solver diverged (tried 3 times)"),
+        (as_command("crashes"), None, "signal 6 (Aborted): the solver diverged (tried 3 times)"),
+        (as_python("hangs"), 0.3, "timed out: no answer within 0.3 s"),
+        (as_command("hangs"), 0.3, "timed out: no answer within 0.3 s"),
+    ],
+)
+def test_only_the_guilty_candidates_fail(client, pool, evaluate, arguments, timeout, text):
+    evaluate(*arguments).joined()
+    settings = {"max_evaluations": 24, "warm_start": [[1, 0, 1, 0] * 10]}
+    result = solve_remotely(client, pool, evaluation_timeout=timeout, **settings)
+    assert result.failed_evaluations > 0
+    assert essentials(result) == in_process(functions.raises, **settings)
+    assert text in result.error
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LTGA_FAULT_ROUNDS", 2))))
+def test_evaluators_killed_and_frozen_at_random_change_nothing(client, pool, evaluate, seed):
+    chance = random.Random(seed)
+
+    def start():
+        return evaluate("--workers", 2, *chance.choice([as_python, as_command])("slow_trap"))
+
+    settings = {"max_evaluations": 3000, "parallelism": 16, "seed": seed}
+    crews = [start().joined() for _ in range(4)]
+    run_id = client.submit("remote", pool=pool, variables=BITS, **settings)
+    wait_for_evaluations(client, run_id)
+    blows = 0
+    while blows < 20 and client.get(run_id).result is None:
+        victim = crews[place := chance.randrange(len(crews))]
+        blow = chance.choice([signal.SIGKILL, signal.SIGSTOP, signal.SIGCONT])
+        if blow != signal.SIGCONT and chance.random() < 0.5:
+            for child in victim.process.children()[:1]:
+                child.send_signal(blow)
+        else:
+            victim.send_to_all(blow)
+            if blow == signal.SIGKILL:
+                crews[place] = start()
+        blows += 1
+        time.sleep(chance.uniform(0, 0.3))
+    assert blows >= 3
+    start()  # Those that are frozen now stay so.
+    assert essentials(client.result(run_id)) == in_process(functions.trap, **settings)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_it_waits_for_the_server_and_outlasts_a_restart(start_server, pool, evaluate, stop):
+    server = start_server()
+    server.stop()
+    evaluator = evaluate(*as_python("slow_trap"), address=server.address)
+    wait_until(lambda: "cannot reach the server" in evaluator.log())
+    client = server.start().client()
+    settings = {"max_evaluations": 1000}
+    run_id = client.submit("remote", pool=pool, variables=BITS, **SPEC | settings)
+    wait_for_evaluations(client, run_id)
+    server.stop(stop)
+    assert "Traceback" not in server.start().log()
+    assert essentials(client.result(run_id)) == in_process(functions.trap, **settings)
+    assert evaluator.log().count("joined") == 2
+
+
+@pytest.mark.slow
+def test_it_needs_the_token_and_speaks_tls(start_server, pool, evaluate, tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(ca := tmp_path / "ca.pem")
+    issued = authority.issue_cert("127.0.0.1")
+    issued.cert_chain_pems[0].write_to_path(cert := tmp_path / "cert.pem")
+    issued.private_key_pem.write_to_path(key := tmp_path / "key.pem")
+    (tokens := tmp_path / "tokens").write_text(token := "open-sesame-open-sesame")
+    server = start_server(tls_cert=cert, tls_key=key, token_file=tokens)
+    arguments = "--tls-ca", ca, *as_command("trap")
+    assert "token" in evaluate(*arguments, address=server.address).failure()
+    evaluate("--token-file", tokens, *arguments, address=server.address)
+    assert solve_remotely(server.client(token=token, tls_ca=ca), pool).evaluations == 300
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        (("--python", "fnuctions:trap"), "No module named 'fnuctions'"),
+        (as_python("tarp"), "has no attribute 'tarp'"),
+        (as_python("NAMED"), "is not a function"),
+        (("--python", "functions.py"), "MODULE:FUNCTION"),
+        (("--", "./no-such-program"), "cannot start './no-such-program': No such file"),
+        (("--", "sh", "-c", "echo no licence >&2; exit 3"), "exited with status 3: no licence"),
+        ((), "give either --python"),
+        (("--batch", "--", "cat"), "only with --python"),
+    ],
+)
+def test_a_mistake_ends_it_with_one_line(evaluate, arguments, text):
+    assert text in evaluate(*arguments).failure()
+
+
+@pytest.mark.parametrize(
+    ("kind", "stop"),
+    [(as_python, signal.SIGKILL), (as_python, signal.SIGINT), (as_command, signal.SIGTERM)],
+)
+def test_its_busy_workers_end_with_it(client, pool, evaluate, kind, stop):
+    evaluator = evaluate(*kind("hangs")).joined()
+    run_id = client.submit("remote", pool=pool, variables=4, parallelism=16)
+    time.sleep(0.5)
+    children = evaluator.process.children(recursive=True)
+    evaluator.process.send_signal(stop)
+    wait_until(lambda: all(map(is_gone, [evaluator.process, *children])), 10)
+    client.cancel(run_id)
+    assert children
+    assert "Traceback" not in evaluator.log()
+
+
+@pytest.mark.slow
+def test_a_dask_cluster_serves_a_pool(client, pool, evaluate, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
+        dask = "--dask", cluster.scheduler_address
+        assert "has no attribute 'tarp'" in evaluate(*dask, *as_python("tarp")).failure()
+        evaluator = evaluate(*dask, *as_python("trap")).joined()
+        cluster.scale(2)
+        assert essentials(solve_remotely(client, pool)) == in_process(functions.trap)
+        with distributed.Client(cluster) as scheduler:
+            executor = scheduler.get_executor(pure=False)
+            function = np.sum
+            assert in_process(function, executor=executor) == in_process(function)
+    assert evaluator.process.wait(60) != 0
+    assert "Dask" in evaluator.log().splitlines()[-1]

@@ -1,0 +1,55 @@
+"""The examples in other languages, as they stand, against a real server."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from tests.remote import functions
+from tests.remote.evaluators import BITS, SPEC, essentials, solve_remotely
+
+from ltga.engine import solve
+
+ROOT = Path(__file__).parents[2]
+
+
+def needs(*tools):
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {' and '.join(missing)}")
+
+
+def expected():
+    return essentials(solve(functions.trap, variables=BITS, **SPEC))
+
+
+@pytest.mark.slow
+@needs("node", "npm")
+def test_node_client_and_evaluator(server, client, stack, tmp_path):
+    shutil.copytree(ROOT / "protos", tmp_path / "protos")
+    folder = shutil.copytree(ROOT / "examples/node", tmp_path / "examples/node")
+    subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    evaluator = subprocess.Popen(["node", "evaluator.js", server.address], cwd=folder)
+    stack.enter_context(evaluator)
+    stack.callback(evaluator.kill)
+    output = subprocess.check_output(["node", "client.js", server.address], cwd=folder, text=True)
+    assert output == f"best fitness 40: {'1' * 40}\n"
+    assert essentials(solve_remotely(client, "node")) == expected()
+
+
+@needs("cc")
+def test_c_evaluator(client, pool, evaluate, tmp_path):
+    compiled = tmp_path / "trap"
+    subprocess.run(
+        ["cc", "-Wall", "-Werror", "-o", compiled, ROOT / "examples/c/trap.c"], check=True
+    )
+    evaluate("--workers", 2, "--", compiled)
+    assert essentials(solve_remotely(client, pool)) == expected()
+
+
+@needs("grpcurl")
+def test_grpcurl_call(server):
+    script = ROOT / "examples/grpcurl/optimize.sh"
+    output = subprocess.check_output(["sh", script, server.address], text=True)
+    last = json.loads(output[output.rindex("\n{\n") :])
+    assert last["result"]["best_solution"] == [1] * 40

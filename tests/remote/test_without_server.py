@@ -1,0 +1,173 @@
+"""Programs and executors as the evaluators of a run in this process, and the caller's side."""
+
+import json
+import multiprocessing
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+from tests.remote import functions
+from tests.remote.evaluators import BITS, SPEC, essentials, program
+from tests.support.server import wait_until
+
+from ltga.client.evaluation import command_evaluator
+from ltga.client.evaluation import program as program_module
+from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.variables import Variables
+from ltga.engine import solve
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return essentials(solve(functions.trap, variables=BITS, **SPEC))
+
+
+def ask(script, count=1, timeout=None, variables=3):
+    """What a shell script answers to candidates, asked one after another."""
+    outcomes = []
+    with command_evaluator(["sh", "-c", script], Variables.parse(variables), 1, timeout) as shell:
+        for id_ in range(count):
+            shell.submit(np.array([id_]), np.ones((1, variables), np.uint8))
+            [answers] = shell.collect(30)
+            outcomes.append((answers.values[0], answers.violations[0], answers.errors.get(id_, "")))
+    return outcomes
+
+
+def answering(line):
+    return f"while read x; do printf '%s\\n' '{line}'; done"
+
+
+def test_ltga_solve_runs_a_command(expected):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in SPEC.items()]
+    command = ["solve", "remote", "-p", f"variables={BITS}", *options, "--workers=3", "--json"]
+    ltga = [sys.executable, "-m", "ltga.cli"]
+    result = json.loads(subprocess.check_output([*ltga, *command, "--", *program("trap")]))
+    assert (result["best_solution"], result["best_fitness"], result["evaluations"]) == expected[:3]
+
+
+@pytest.mark.parametrize(
+    ("line", "fitness", "violation"),
+    [
+        ("-1.5e3", -1500, 0),
+        (" 7\r", 7, 0),
+        ("[2, 0.5]", 2, 0.5),
+        ('{"fitness": 2, "violation": 1, "note": "x"}', 2, 1),
+        ('{"fitness": 2, "error": null}', 2, 0),
+    ],
+)
+def test_the_forms_of_an_answer(line, fitness, violation):
+    assert ask(answering(line)) == [(fitness, violation, "")]
+
+
+@pytest.mark.parametrize(
+    ("script", "text"),
+    [
+        (answering("-nan"), ""),
+        (answering("null"), "answered null"),
+        (answering('{"error": "bad mesh"}'), "bad mesh"),
+        (answering("Segment 4 done"), "printed 'Segment 4 done', which is not a fitness"),
+        (answering('{"level": "info"}'), "which is not a fitness"),
+        ("echo Welcome; " + answering("1"), "'Welcome"),
+        ("echo 5; sleep 9", "one line for each candidate"),
+        ("while read x; do printf '1\\n2\\n'; done", "one line for each candidate"),
+        ("while read x; do echo 1; sleep 0.001; echo 2; done", "more than it was asked for"),
+        ("read x; tr -d '\\n' < /dev/zero", "one line for each candidate"),
+        ("read x; echo out of memory >&2; exit 4", "status 4: out of memory (tried 3 times)"),
+        ("read x; sleep 99 & exit 4", "status 4"),
+    ],
+)
+def test_a_bad_answer_is_a_failure_with_its_cause(script, text):
+    [(fitness, _, error)] = ask(script)
+    assert np.isnan(fitness)
+    assert text in error
+
+
+def test_a_program_that_never_flushes_is_told_on(monkeypatch, caplog):
+    monkeypatch.setattr(program_module, "HINT_SECONDS", 0.05)
+    [(_, _, error)] = ask("cat > /dev/null", timeout=0.4)
+    assert "flush its output" in error
+    assert "flush its output" in caplog.text
+
+
+def test_a_program_may_end_after_each_answer():
+    assert ask("read x; printf 3", count=5) == [(3, 0, "")] * 5
+    assert ask("read x; echo 3; sleep 0.02", count=5) == [(3, 0, "")] * 5
+
+
+def test_a_slow_start_is_not_held_against_the_deadline():
+    assert ask("sleep 0.6; " + answering("1"), timeout=0.3) == [(1, 0, "")]
+
+
+def test_a_line_may_be_longer_than_a_pipe():
+    assert ask("head -n 1 | wc -c", variables=200_000) == [(400_002, 0, "")]
+
+
+def test_a_program_that_ends_without_reading_stops_the_run():
+    with pytest.raises(SpecError, match=r"before it read a candidate.*status 2: usage"):
+        ask("echo usage >&2; exit 2")
+
+
+def test_no_descriptor_is_left_open():
+    before = psutil.Process().num_fds()
+    ask("read x; exit 1", count=3)
+    wait_until(lambda: psutil.Process().num_fds() <= before, 5)
+
+
+def processes():
+    return ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
+
+
+@pytest.mark.parametrize(
+    "make", [ThreadPoolExecutor, pytest.param(processes, marks=pytest.mark.slow)]
+)
+def test_an_executor_changes_nothing(client, make, expected):
+    with make() as executor:
+        for entry in solve, client.solve:
+            result = entry(functions.trap, variables=BITS, executor=executor, **SPEC)
+            assert essentials(result) == expected
+
+
+def test_an_executors_workers_all_work_at_once():
+    together = threading.Barrier(4, timeout=30)
+    with ThreadPoolExecutor(4) as executor:
+        result = solve(
+            lambda x: together.wait(), variables=BITS, executor=executor, max_evaluations=4
+        )
+    assert result.failed_evaluations == 0
+
+
+def test_waiting_for_an_executor_is_not_held_against_the_deadline():
+    def nap(bits):
+        time.sleep(0.8 if functions.is_cursed(bits) else 0.03)
+        return functions.trap(bits)
+
+    settings = {"max_evaluations": 24, "warm_start": [[1, 0, 1, 0] * 10], "parallelism": 24}
+    keywords = {"variables": BITS} | SPEC | settings
+    with ThreadPoolExecutor(2) as executor:
+        result = solve(nap, executor=executor, evaluation_timeout=0.25, **keywords)
+    assert essentials(result) == essentials(solve(functions.raises, **keywords))
+    assert "timed out" in result.error
+
+
+@pytest.mark.slow
+def test_an_unusable_executor_stops_the_run_with_its_cause(client):
+    with processes() as executor, pytest.raises(RunError, match="pickle"):
+        solve(lambda bits: 0, variables=BITS, executor=executor)
+    for entry in solve, client.solve:
+        with processes() as executor, pytest.raises(LtgaError, match="BrokenProcessPool"):
+            entry(functions.crashes, variables=BITS, executor=executor, max_seconds=30, seed=1)
+    with pytest.raises(SpecError, match="executor must be"):
+        solve(functions.trap, variables=BITS, executor=4)
+
+
+def test_the_callers_side_takes_any_kind_of_function(client, expected):
+    assert essentials(client.solve(functions.traps, variables=BITS, batch=True, **SPEC)) == expected
+    named = client.solve(functions.configuration, variables=functions.NAMED)
+    assert named.best_values == functions.NAMED_BEST
+    with pytest.raises(RunError, match="SystemExit"):
+        client.solve(sys.exit, variables=BITS)
