@@ -34,7 +34,8 @@ class Problem:
     integers: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     reals: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
     pool: str | None = None  # the remote evaluators that give the fitness
-    source: ProblemSpec | None = None  # set on loading, so that a client can send it on
+    # Set on loading, so that a client can send it on. A changed copy of the problem has none.
+    source: ProblemSpec | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.terms, self.function, self.pool)) != 1:

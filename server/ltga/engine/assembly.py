@@ -66,7 +66,7 @@ def assemble(
         problem = replace(problem, terms=checked(problem.terms, sizes))
     kind = kind_of(problem, settings) if evaluator is None else Kind.EXTERNAL
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
-    ring = ThreadRing(settings.threads) if threaded else Ring()
+    ring = ThreadRing(settings.threads, watch.halt) if threaded else Ring()
     track = Track(sizes, 1.0 if settings.maximize else -1.0, ledger, watch, ring, count)
     metric, structure = build_metric(problem, settings)
     linkage = Linkage(metric, structure, links_sparsely(problem, settings), watch.pulse, watch.poll)

@@ -36,7 +36,9 @@ def build_problem(spec: ProblemSpec) -> Problem:
         place = spec.plugin if spec.instance is None else spec.instance_name or "instance"
         raise type(error)(f"{printable(place)}: {error}") from error.__cause__
     given = {name: parameters[name] for name, value in spec.parameters.items() if value is not None}
-    return replace(problem, source=replace(spec, parameters=given))
+    loaded = replace(problem)
+    object.__setattr__(loaded, "source", replace(spec, parameters=given))
+    return loaded
 
 
 def load_metric(name: str) -> MetricPlugin:

@@ -56,15 +56,13 @@ def _temperature(cooling: Cooling, sweep: int) -> float:
 
 
 @kernel
-def typical_loss(draft: TermDraft, penalty: int) -> float:
-    """The mean of what a move loses at a local optimum. Constraints count only if nothing else."""
-    total, count, all_total = 0.0, 0, 0.0
+def typical_loss(draft: TermDraft) -> float:
+    """The mean of what a variable's best move loses, for a draft at a local optimum."""
+    total, count = 0.0, 0
     for variable in range(len(draft.solution)):
-        loss = -draft.best_move(variable)[0]
-        all_total += loss
-        if loss < penalty // 2 and draft.landscape.sizes[variable] > 1:
-            total, count = total + loss, count + 1
-    return total / count if total > 0 else all_total / len(draft.solution)
+        total -= draft.best_move(variable)[0]
+        count += draft.landscape.link_starts[variable + 1] > draft.landscape.link_starts[variable]
+    return total / max(count, 1)
 
 
 @kernel

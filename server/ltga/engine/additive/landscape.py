@@ -31,6 +31,7 @@ class Landscape(NamedTuple):
 class Scoring(NamedTuple):
     scale: float  # score for a unit of value
     penalty: int  # score for the smallest violation; more than any difference in value
+    steps: Longs  # beside the scores: how many such penalties each has; empty if none has any
     faithful: bool  # scores order solutions just as their fitness does
 
 
@@ -67,7 +68,8 @@ def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
     penalty = 2 ** (bits + 1)
     if step_bound:
         landscape.scores[:] -= steps.astype(np.int64) * penalty
-    return Scoring(scale, penalty, bits >= 53 or bool(whole and (scaled == np.rint(scaled)).all()))
+    faithful = bits >= 53 or bool(whole and (scaled == np.rint(scaled)).all())
+    return Scoring(scale, penalty, steps.astype(np.int64), faithful)
 
 
 @kernel

@@ -7,11 +7,11 @@ import numpy as np
 
 from ltga.core.terms import Terms
 from ltga.engine.additive.anneal import Replicas
-from ltga.engine.additive.landscape import build_landscape
+from ltga.engine.additive.landscape import Landscape, build_landscape
 from ltga.engine.additive.quadratic import Couplings, couplings_of
 from ltga.engine.additive.whole import pack, sum_terms
 from ltga.engine.individual import Fitness, fitness_of
-from ltga.engine.kernels.arrays import Bytes, Ints, read_only
+from ltga.engine.kernels.arrays import Bytes, Ints, Longs, read_only
 
 LOWEST_SCORE, HIGHEST_SCORE = -(2**63), 2**63 - 1
 
@@ -33,6 +33,29 @@ class Objective:
         if not math.isfinite(score):
             return HIGHEST_SCORE
         return int(np.clip(score, -(2.0**62), 2.0**62)) - len(self.landscape.bases)
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(len(self.scoring.steps))
+
+    def relaxed(self, strictness: float) -> tuple[Landscape, Replicas | None]:
+        """With the least violation costing only so many typical values."""
+        values, unit = self._values
+        scores = values - self.scoring.steps * int(strictness * unit)
+        landscape = self.landscape._replace(scores=scores)
+        couplings = self.couplings and couplings_of(landscape)
+        return landscape, couplings and Replicas.of(couplings)
+
+    def within_reach(self, strictness: float) -> float:
+        return min(max(strictness, 0.5), self.scoring.penalty / 2 / self._values[1])
+
+    @cached_property
+    def _values(self) -> tuple[Longs, float]:
+        """The scores without penalties, and the penalty that makes the least violation typical."""
+        steps = self.scoring.steps
+        values = self.landscape.scores + steps * self.scoring.penalty
+        typical = np.abs(values[values != 0]).mean() if values.any() else self.scoring.penalty / 8
+        return values, max(float(typical / steps[steps > 0].min()), 2.0)
 
     @cached_property
     def couplings(self) -> Couplings | None:

@@ -25,9 +25,10 @@ class Level:
     masks: Masks | None = None
     relearn_at: float = 0.0
 
-    def current_masks(self, search: Search) -> Masks:
+    def current_masks(self, search: Search, is_lowest: bool) -> Masks:
         if self.masks is None or len(self.members) >= self.relearn_at:
-            tree = search.linkage.learn(self.members.solutions, search.random)
+            learn = search.linkage.learn if is_lowest else search.linkage.learn_aside
+            tree = learn(self.members.solutions, search.random)
             self.masks = tree.smallest_first(search.random, prune=True)
             self.relearn_at = len(self.members) * RELEARN_GROWTH
         return self.masks
@@ -48,9 +49,9 @@ class Pyramid:
         while height < len(self.levels):
             level = self.levels[height]
             height += 1
-            if len(level.members) > 1 and lane.absorb(
-                level.current_masks(search), level.members.solutions
-            ):
+            if len(level.members) == 1:
+                continue
+            if lane.absorb(level.current_masks(search, height == 1), level.members.solutions):
                 self._add(lane.take(), height)
 
     @cached_property

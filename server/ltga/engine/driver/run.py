@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from os import PathLike
 
 from ltga.core.errors import LtgaError, RunError, SpecError
@@ -24,7 +25,10 @@ from ltga.engine.driver.stopping import limits_of
 from ltga.engine.driver.watch import Interrupt, Watch
 from ltga.engine.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
 from ltga.engine.kind import Kind, kind_of
+from ltga.engine.learning.model import Model
 from ltga.engine.learning.report import with_model
+from ltga.engine.learning.tables import as_terms
+from ltga.engine.linkage.learn import tree_of
 from ltga.engine.resolve import resolve
 from ltga.engine.search import Search
 
@@ -95,6 +99,8 @@ class _Run:
                 self._until_stopped(self._measure_winner)
             if self.reporter.tally.best is None and self.ledger.tally.failed_evaluations:
                 raise LtgaError(f"every evaluation failed: {self.ledger.error}")
+            if self.settings.report_tree:
+                self._provide_tree()
             self.reporter.report()
             self._save()
         except SpecError:
@@ -111,6 +117,8 @@ class _Run:
         except Stop:
             pass
         except Interrupt as interrupt:
+            if interrupt.__cause__:
+                raise interrupt.__cause__ from None
             self.ledger.stop(interrupt.reason)
         except KeyboardInterrupt:
             self.ledger.stop(StopReason.CANCELLED)
@@ -178,7 +186,21 @@ class _Run:
 
     def _result(self, reason: StopReason, error: str) -> Result:
         result = self.reporter.result(reason, error)
-        learning = self.algorithm.learning if isinstance(self.algorithm, Portfolio) else None
-        if self.settings.report_model and learning and learning.model:
-            return with_model(result, learning.model, self.problem.variables)
+        model = self._model()
+        if self.settings.report_model and model:
+            return with_model(result, model, self.problem.variables)
         return result
+
+    def _model(self) -> Model | None:
+        learning = self.algorithm.learning if isinstance(self.algorithm, Portfolio) else None
+        return learning.model if learning else None
+
+    def _provide_tree(self) -> None:
+        """A run that ended before any mixing still knows of terms, given or learned."""
+        if not self.search or self.search.linkage.latest:
+            return
+        structure = self.search.linkage.structure
+        if model := self._model():
+            structure = replace(structure, terms=as_terms(model, self.search.sizes)[0])
+        if structure.known:
+            self.search.linkage.latest = tree_of(structure, self.watch.pulse)

@@ -35,6 +35,7 @@ class Watch(event.Listener):  # type: ignore[misc]
         self._origin = time.perf_counter() - seconds
         self._paused_at = 0.0
         self._pauses = 0
+        self._is_halted = False
         self._loading: dict[int, int] = {}  # depth of numba's lock, by thread
         self._owner = threading.get_ident()
         self._polling, self._pausing = threading.Lock(), threading.Lock()
@@ -71,7 +72,15 @@ class Watch(event.Listener):  # type: ignore[misc]
                 self._origin += time.perf_counter() - self._paused_at
             self._pauses -= 1
 
+    def halt(self) -> None:
+        """Interrupts the kernels of every thread, as the run is over."""
+        self._is_halted = True
+        self.due[0] = 1
+
     def poll(self) -> None:
+        if self._is_halted and self.on_poll:
+            self.due[0] = 1
+            raise Interrupt(StopReason.CANCELLED)
         if self.due[0] and self._polling.acquire(blocking=False):
             try:
                 self.due[0] = 0
@@ -90,7 +99,10 @@ class Watch(event.Listener):  # type: ignore[misc]
         elif happening.kind == "numba:compile":
             self.compiling = True
         elif thread == self._owner:
-            self.poll()
+            try:
+                self.poll()
+            except Exception as error:  # numba would take it for a fault in the kernel.
+                raise Interrupt(StopReason.FAILED) from error
 
     def on_end(self, happening: Any) -> None:
         thread = threading.get_ident()

@@ -46,7 +46,8 @@ class Ring:
 class ThreadRing(Ring):
     """The same order of turns, with up to `threads` lanes computing between theirs."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, halt: Callable[[], None]) -> None:
+        self._halt = halt
         self._cores = threading.Semaphore(threads)
         self._turns: deque[threading.Lock] = deque()  # a lane's lock opens when its turn comes
         self._own = threading.local()
@@ -82,9 +83,6 @@ class ThreadRing(Ring):
     def await_turn(self) -> None:
         self._free_core()
         self._own.turn.acquire()
-        self.check()
-
-    def check(self) -> None:
         if self._failure:
             raise self._failure
 
@@ -107,6 +105,7 @@ class ThreadRing(Ring):
 
     def _fail(self, failure: BaseException, turns: list[threading.Lock]) -> None:
         self._failure = self._failure or failure
+        self._halt()
         for turn in turns:
             _open(turn)
 

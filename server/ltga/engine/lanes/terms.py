@@ -4,18 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ltga.engine.additive import anneal, climb, graft
+from ltga.engine.additive import climb, graft
 from ltga.engine.additive.draft import TERM_STATE, TermDraft, score_whole
-from ltga.engine.additive.objective import LOWEST_SCORE, Objective
+from ltga.engine.additive.landscape import Landscape
+from ltga.engine.additive.objective import HIGHEST_SCORE, LOWEST_SCORE, Objective
 from ltga.engine.individual import Individual
 from ltga.engine.kernels.arrays import Bytes, Longs, blank
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.linkage.tree import Masks
 
 SLICE_TICKS = 2**18
-HOT, COLD = 0.28, 0.09  # as shares of what a move typically loses at a local optimum
-FEWEST_SWEEPS = 8
-REPLICA_SWEEPS_PER_PASS = 16  # They take about as long as one pass of partial evaluations.
 
 
 class TermLane(Lane[TermDraft]):
@@ -53,28 +51,11 @@ class TermLane(Lane[TermDraft]):
     def cross(self, donors: Bytes) -> None:
         self.perform(graft.cross, donors, self.objective.mirrored)
 
-    def typical_loss(self) -> float:
-        self.climb()
-        return anneal.typical_loss(self.draft, self.objective.scoring.penalty)
-
-    def anneal(self, sweeps: int, typical_loss: float) -> None:
-        """Ends at a local optimum, the best parts of all that it found."""
-        objective, count = self.objective, len(self.track.sizes)
-        cooling = anneal.Cooling(typical_loss * HOT, typical_loss * COLD, sweeps)
-        if objective.replicas is None:
-            outcomes = np.empty((1, count), np.uint8)
-            self.perform(anneal.anneal, cooling, anneal.NOISE, outcomes[0])
-        else:
-            work, outcomes = anneal.replica_buffers(count)
-            arguments = objective.replicas, cooling, anneal.NOISE, work, outcomes
-            self.perform(anneal.anneal_replicas, *arguments)
-            self.effort -= sweeps * (count - count // REPLICA_SWEEPS_PER_PASS)
-        self.cross(outcomes)
-        self.climb()
-
-    def sweeps_for(self, effort: float) -> int:
-        speed = 1 if self.objective.replicas is None else REPLICA_SWEEPS_PER_PASS
-        return max(int(effort * speed / len(self.track.sizes)), FEWEST_SWEEPS)
+    def side_draft(self, landscape: Landscape) -> TermDraft:
+        """On other scores, so nothing that it finds is offered as the best."""
+        draft = self._make_draft()._replace(landscape=landscape)
+        draft.state["goal"] = HIGHEST_SCORE
+        return draft
 
     @cached_property
     def _gains(self) -> Longs:

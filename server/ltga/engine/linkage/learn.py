@@ -25,9 +25,13 @@ class Linkage:
     sparse: bool  # score only the pairs that share a term, if the metric scores pairs
     pulse: Pulse
     poll: Callable[[], None]
-    latest: Tree | None = None
+    latest: Tree | None = None  # of the whole population, or of the pyramid's lowest level
 
     def learn(self, solutions: Bytes, random: np.random.Generator) -> Tree:
+        self.latest = self.learn_aside(solutions, random)
+        return self.latest
+
+    def learn_aside(self, solutions: Bytes, random: np.random.Generator) -> Tree:
         sample = Sample(solutions, self.structure.variables.sizes)
         order = random.permutation(len(sample.sizes)).astype(np.uint32)
 
@@ -38,17 +42,15 @@ class Linkage:
             return self._score(int(clusters.max()) + 1, sample, clusters, chosen)
 
         if isinstance(self.metric, ClusterMetric):
-            self.latest = link_greedily(score_clusters, order)
-        elif self.sparse:
-            first, second = self.structure.edges
-            distances = np.empty(len(first), np.float32)
-            for start in range(0, len(first), CHUNK):
-                chunk = slice(start, start + CHUNK)
-                distances[chunk] = score_pairs(first[chunk], second[chunk])
-            self.latest = link_sparsely(first, second, distances, order, self.pulse)
-        else:
-            self.latest = link_densely(score_pairs, order, self.pulse)
-        return self.latest
+            return link_greedily(score_clusters, order)
+        if not self.sparse:
+            return link_densely(score_pairs, order, self.pulse)
+        first, second = self.structure.edges
+        distances = np.empty(len(first), np.float32)
+        for start in range(0, len(first), CHUNK):
+            chunk = slice(start, start + CHUNK)
+            distances[chunk] = score_pairs(first[chunk], second[chunk])
+        return link_sparsely(first, second, distances, order, self.pulse)
 
     def _score(self, count: int, *arguments: Any) -> Floats:
         self.poll()
@@ -56,3 +58,10 @@ class Linkage:
         if distances.shape != (count,) or not 0 <= distances.min() <= distances.max() < 1e37:
             raise LtgaError(f"the metric must give {count} finite distances, none negative")
         return distances
+
+
+def tree_of(structure: Structure, pulse: Pulse) -> Tree:
+    """From the terms alone: variables that share one are at distance 0."""
+    first, second = structure.edges
+    order = np.arange(len(structure.variables), dtype=np.uint32)
+    return link_sparsely(first, second, np.zeros(len(first), np.float32), order, pulse)

@@ -25,7 +25,7 @@ class Annealing(Tactic):
         sweeps = int(self.sweeps)
         self.sweeps = max(self.sweeps, min(self.sweeps * GROWTH, LONGEST_TICKS / len(search.sizes)))
         search.fresh(lane)
-        commons.anneal(lane, sweeps)
+        commons.tempering.anneal(lane, sweeps)
         assert search.ledger.tally.best
         best = search.ledger.tally.best.solution
         commons.waiting.insert(0, lane.take())

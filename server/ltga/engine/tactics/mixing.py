@@ -8,6 +8,7 @@ from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.tempering import sweeps_for
 
 ANNEALING_SHARE = 0.25  # of a step's effort, for a better start than a plain climb gives
 
@@ -25,6 +26,6 @@ class Mixing(Tactic):
         else:
             search.fresh(lane)
             if self.anneals and isinstance(lane, TermLane):
-                commons.anneal(lane, lane.sweeps_for(self.cost * ANNEALING_SHARE))
+                commons.tempering.anneal(lane, sweeps_for(lane, self.cost * ANNEALING_SHARE))
         lane.climb()
         commons.pyramid.rise(search, lane)

@@ -1,0 +1,107 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from tests.support.engine import essence, hidden_traps
+
+from ltga.engine import RunError, SpecError, assembly, load_problem, solve
+from ltga.engine.driver import checkpoint
+
+TRAPS = hidden_traps(10)
+
+
+class Counted:
+    """Interrupts the run at one of its calls."""
+
+    def __init__(self, interrupt_at=None):
+        self.calls, self.interrupt_at = 0, interrupt_at
+
+    def __call__(self, solution):
+        self.calls += 1
+        if self.calls == self.interrupt_at:
+            raise KeyboardInterrupt
+        return TRAPS(solution)
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "run.checkpoint"
+
+
+@pytest.mark.parametrize("algorithm", ["pyramid", "ltga", "gom", "ils"])
+@pytest.mark.parametrize("parallelism", [1, 6])
+def test_a_resumed_run_pays_for_nothing_twice_and_ends_the_same(file, algorithm, parallelism):
+    how = {"variables": 40, "algorithm": algorithm, "max_evaluations": 1500}
+    first, second = Counted(interrupt_at=400), Counted()
+    cut = solve(first, checkpoint=file, parallelism=parallelism, **how)
+    resumed = solve(second, checkpoint=file, **how)
+    assert cut.stop_reason == "cancelled"
+    assert first.calls - 1 + second.calls == 1500
+    assert essence(resumed) == essence(solve(TRAPS, seed=cut.seed, parallelism=parallelism, **how))
+    assert resumed.history[: len(cut.history)] == cut.history
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {},
+        {"black_box": True},
+        {"parallelism": 3},
+        {"algorithm": "ils"},
+        {"algorithm": "gom"},
+        {"algorithm": "ltga"},
+    ],
+)
+def test_a_compiled_run_continues_from_a_snapshot_as_if_never_stopped(file, monkeypatch, how):
+    monkeypatch.setattr(checkpoint._Pacer, "is_due", True)
+    monkeypatch.setattr(assembly, "FIRST_EPOCH_TICKS", 20_000)
+    monkeypatch.setattr(assembly, "FIRST_EPOCH_EVALUATIONS", 500)
+    problem = load_problem("spin-glass", n=400)
+    short, long = (2, 4) if how.get("algorithm") in ("ltga", "gom") else (30, 60)
+    solve(problem, seed=5, max_generations=short, checkpoint=file, **how)
+    with closing(sqlite3.connect(file)) as saved:
+        assert ("snapshot",) in saved.execute("SELECT name FROM records").fetchall()
+    continued = solve(problem, seed=5, max_generations=long, checkpoint=file, **how)
+    assert essence(continued) == essence(solve(problem, seed=5, max_generations=long, **how))
+
+
+def test_a_checkpoint_of_other_code_gives_its_history_and_goes_on_from_its_best(file, monkeypatch):
+    earlier = solve(Counted(), variables=40, max_evaluations=300, checkpoint=file)
+    monkeypatch.setattr(checkpoint, "_code", lambda: b"a later version")
+    function = Counted()
+    later = solve(function, variables=40, max_evaluations=310, checkpoint=file)
+    assert (function.calls, later.evaluations) == (10, 310)
+    assert later.best_fitness >= earlier.best_fitness
+    assert later.history[: len(earlier.history)] == earlier.history
+    again = solve(function, variables=40, max_evaluations=320, checkpoint=file)
+    assert (function.calls, again.evaluations) == (20, 320)
+
+
+@pytest.mark.parametrize(
+    ("change", "name"),
+    [({"seed": 2}, "seed"), ({"variables": 11}, "problem"), ({"maximize": False}, "maximize")],
+)
+def test_another_runs_checkpoint_is_refused_and_left_alone(file, change, name):
+    how = {"variables": 10, "seed": 1, "max_evaluations": 50, "checkpoint": file}
+    first = solve(sum, **how)
+    with pytest.raises(SpecError, match=f"another {name}"):
+        solve(sum, **{**how, **change})
+    assert essence(solve(sum, **how)) == essence(first)
+
+
+def test_a_file_that_is_no_checkpoint_is_left_alone(file):
+    file.write_text("my notes\n" * 100)
+    with pytest.raises(SpecError, match="not a database"):
+        solve(sum, variables=3, checkpoint=file)
+    assert file.read_text() == "my notes\n" * 100
+
+
+def test_failures_of_a_function_that_never_worked_are_not_replayed(file):
+    def simulator(x):
+        return x.sum() / divisor
+
+    divisor = None
+    with pytest.raises(RunError, match="TypeError"):
+        solve(simulator, variables=8, checkpoint=file)
+    divisor = 1
+    assert solve(simulator, variables=8, checkpoint=file).failed_evaluations == 0

@@ -1,0 +1,116 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tests.support.engine import Tables, quick, search_of
+
+from ltga.engine import LimitError, SpecError, Term, additive_problem, load_problem, solve
+from ltga.engine.tactics.tempering import Tempering
+
+seeds = st.integers(0, 2**32)
+alphabets = st.lists(st.just(2), min_size=1, max_size=9) | st.lists(
+    st.integers(1, 4), min_size=1, max_size=6
+)
+
+
+def neighbours(solution, sizes):
+    for variable, size in enumerate(sizes):
+        for value in range(size):
+            yield [*solution[:variable], value, *solution[variable + 1 :]]
+
+
+@quick
+@given(seeds, alphabets, st.integers(2, 4), st.booleans())
+def test_partial_evaluation_agrees_with_whole_after_every_move(seed, sizes, order, constrained):
+    tables = Tables(seed, sizes * 3, 25, order, constrained)
+    search = search_of(tables.problem(), seed=seed)
+    lane = search.lanes[0]
+    donors = np.array([search.random_solution() for _ in range(6)])
+    masks = search.linkage.learn(donors, search.random).smallest_first(search.random)
+    moves = [
+        lambda: lane.donate(masks, donors),
+        lambda: lane.absorb(masks, donors),
+        lambda: lane.cross(donors),
+        lambda: Tempering().anneal(lane, 5),
+        lambda: lane.exchange(lane.take(), search.fresh(lane), masks),
+        lane.climb,
+        lane.climb_steepest,
+    ]
+    scale, penalty, *_ = lane.objective.scoring
+    for move in moves:
+        before = search.fresh(lane)
+        move()
+        after = lane.take()
+        value, violation = tables(after.solution)
+        assert after.fitness == (-violation, value)
+        assert lane.draft.state["score"] == int(value * scale) - int(violation) * penalty
+        assert after.fitness >= before.fitness or move in moves[3:5]
+
+
+@quick
+@given(seeds, alphabets, st.booleans(), st.sampled_from(["climb", "climb_steepest"]))
+def test_climbs_end_at_a_local_optimum(seed, sizes, black_box, climb):
+    tables = Tables(seed, sizes * 2, 15, constrained=True)
+    search = search_of(tables.problem(), seed=seed, black_box=black_box)
+    lane = search.lanes[0]
+    search.fresh(lane)
+    getattr(lane, climb)()
+    top = lane.take()
+    assert top.fitness == max(map(tables.rank, neighbours(top.solution, tables.sizes)))
+
+
+@quick
+@given(seeds, alphabets, st.integers(0, 12), st.booleans())
+def test_a_run_that_claims_the_optimum_has_it(seed, sizes, terms, constrained):
+    tables = Tables(seed, sizes, terms, 4, constrained)
+    result = solve(tables.problem(), seed=seed)
+    assert result.stop_reason == "exhausted"
+    assert tables.rank(result.best_solution) == tables.optimum()
+    assert (-result.best_violation, result.best_fitness) == tables.optimum()
+
+
+def test_a_shuffled_ring_is_solved_outright_and_mixing_finds_no_better():
+    problem = load_problem("nk", n=60, k=4, shuffle=True)
+    proved = solve(problem, seed=1)
+    mixed = solve(problem, seed=1, mixing_only=True, max_generations=400)
+    assert proved.stop_reason == "exhausted"
+    assert mixed.best_fitness == pytest.approx(proved.best_fitness, rel=1e-12)
+
+
+@quick
+@given(seeds)
+def test_an_ising_model_has_the_landscapes_own_differences(seed):
+    search = search_of(Tables(seed, [2] * 8, 14, order=2).problem())
+    lane = search.lanes[0]
+    starts, others, weights, fields = lane.objective.couplings
+    owners = np.arange(8).repeat(np.diff(starts))
+    offsets = set()
+    for _ in range(10):
+        spins = 1 - 2 * search.fresh(lane).solution.astype(int)
+        energy = fields @ spins + (weights * spins[owners] * spins[others]).sum() / 2
+        offsets.add(int(lane.draft.state["score"]) - int(energy))
+    assert len(offsets) == 1
+
+
+@pytest.mark.parametrize(
+    ("field", "damage"),
+    [("members", 99), ("members", -1), ("bases", 10**6), ("strides", -50), ("values", np.nan)],
+)
+@pytest.mark.parametrize("black_box", [False, True])
+def test_malformed_terms_from_a_plugin_are_refused(field, damage, black_box):
+    problem = load_problem("trap", n=10)
+    damaged = getattr(problem.terms, field).copy()
+    damaged[0] = damage
+    with pytest.raises(SpecError, match="terms: "):
+        solve(
+            replace(problem, terms=replace(problem.terms, **{field: damaged})), black_box=black_box
+        )
+
+
+def test_weights_that_constraints_leave_no_room_for_are_refused():
+    terms = [Term([0], [0, 2**50]), Term([1], [0, 1]), Term([0, 2], None, [0, 0, 0, 2**19])]
+    with pytest.raises(LimitError, match="too large to add exactly"):
+        solve(additive_problem(3, terms))
+    assert solve(additive_problem(3, terms), black_box=True).best_fitness == 2**50 + 1
