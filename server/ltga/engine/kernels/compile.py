@@ -8,6 +8,7 @@ from inspect import isfunction
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload_method
 
 from ltga.engine.kernels.cache import KernelCache
@@ -23,6 +24,9 @@ _methods: defaultdict[str, dict[type, Callable[..., Any]]] = defaultdict(dict)
 def kernel(function: Function) -> Function:
     """Callable from Python: compiled on first use, cached on disk, and run without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    # A run's clock stops while this lock is held, and typing a first call is part of loading.
+    for first_call in ("typeof_pyval", "_compile_for_args"):
+        setattr(dispatcher, first_call, global_compiler_lock(getattr(dispatcher, first_call)))
     with suppress(RuntimeError):  # No folder is writable, so every process compiles.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

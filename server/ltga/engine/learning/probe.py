@@ -17,7 +17,7 @@ MAX_ORDER = 10
 MAX_GROWN_ORDER = 7
 REACH_STEP = 1.2
 DENSITY_TESTS = 16
-MOST_DENSITY = 6.0
+TOO_DENSE, MOST_DENSITY = 3.5, 6.0
 FINDINGS = record(
     reach=np.float64,  # how many variables a probe changes; about half such probes disagree
     agreements=np.int64,  # in a row, by probes that change most variables
@@ -93,7 +93,7 @@ def _isolate(draft: OpaqueDraft, model: Model, probe: Probe, count: int, known: 
 @inlined
 def _linked_to_all(model: Model, sizes: Any, group: Indices, variable: int) -> bool:
     for member in group:
-        low, high = min(np.int64(member), variable), max(np.int64(member), variable)
+        low, high = min(int(member), variable), max(int(member), variable)
         first = model.single(low, (model.base[low] + 1) % sizes[low])
         pair = model.below(first, high, (model.base[high] + 1) % sizes[high]) if first else 0
         if not pair or model.nodes[pair].coefficient == 0:
@@ -159,7 +159,7 @@ def _examine(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, coun
 def explore(
     draft: OpaqueDraft, model: Model, findings: NDArray[Any], probe: Probe, probes: int, enough: int
 ) -> None:
-    """Random probes, until that many are made or `enough` have agreed in a row."""
+    """Random probes, until that many are made, `enough` have agreed in a row, or it looks dense."""
     found, meter, total = findings[0], draft.meter, len(probe.variables)
     for _ in range(probes):
         is_wide = 3 * found.reach >= 2 * total
@@ -179,6 +179,8 @@ def explore(
                 return
         else:
             found.reach = max(found.reach / REACH_STEP, 2.0)
+            if found.density >= TOO_DENSE:
+                return
 
 
 @kernel

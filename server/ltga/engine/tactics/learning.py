@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from ltga.engine.lanes.opaque import OpaqueLane
 from ltga.engine.learning.model import Model, empty_model
-from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, Probe, explore, verify
+from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, TOO_DENSE, Probe, explore, verify
 from ltga.engine.learning.tables import as_terms
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
 FIRST_SWEEPS = 2.5  # of walking, which leave a good base
-TOO_DENSE = 3.5
 PROMISING_REACH = 3.0
 PROMISING_EVALUATIONS = 400  # for each move
 AGREEMENTS = 10  # in a row, after which the model is worth searching
@@ -71,7 +70,7 @@ class Learning(Tactic):
         if self.findings["agreements"][0] >= AGREEMENTS and self._search_is_due(search):
             self._search_model(search, lane, probe)
         else:
-            probes = 1 + int(self.findings["terms"][0]) // (2 * len(search.lanes))
+            probes = 1 + int(6 + self.findings["terms"][0]) // len(search.lanes)
             lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
 
     def _search_is_due(self, search: Search) -> bool:
