@@ -231,3 +231,12 @@ def test_notices_say_why_a_run_is_held_up():
     assert notice(world.dispatcher, job, world.now) == ""
     world.worker(costing(0, 0.05))
     assert "parallelism is 2, and 3 evaluators need about 9" in notice(world.dispatcher, job, 3)
+
+
+def test_many_faults_make_few_notices():
+    world = World()
+    world.worker(costing(0.01, 0), lambda batch: Fault(f"boom {batch.ids[0]}"))
+    job = world.run(total=10**6, window=1)
+    for _ in range(4):
+        world.pass_time(1)
+        assert notice(world.dispatcher, job, world.now) == "an evaluator failed: boom 0"

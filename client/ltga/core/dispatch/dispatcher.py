@@ -14,6 +14,7 @@ from ltga.core.dispatch.job import Job, Work
 from ltga.core.evaluator import Answers
 
 TICK_SECONDS = 0.025
+FAULT_SECONDS = 5.0
 MAX_CREDIT_SECONDS = 1.0  # how much of its unused share a job may claim later
 
 
@@ -58,7 +59,8 @@ class Dispatcher:
         self.workers: set[Worker] = set()
         self.idle_share = 0.0  # of the workers, over the last second or so
         self.last_fault = ""
-        self.last_fault_time = -np.inf
+        self.sampled_fault = ""  # one every FAULT_SECONDS, so that many make no flood of notices
+        self.sampled_until = -np.inf
         self._second_opinions = second_opinions
         self._idle: deque[Worker] = deque()  # last is the latest to answer, the likeliest alive
         self._fair_usage = 0.0
@@ -156,7 +158,9 @@ class Dispatcher:
             flight.expired = True
 
     def _take_back(self, worker: Worker, flight: Flight, fault: Fault, now: float) -> None:
-        self.last_fault, self.last_fault_time = str(fault), now
+        self.last_fault = str(fault)
+        if now >= self.sampled_until:
+            self.sampled_fault, self.sampled_until = str(fault), now + FAULT_SECONDS
         flight.job.used += now - flight.sent - flight.charged
         flight.work.holders.remove(worker.origin)
         others = (other for other in self.workers if other is not worker and other.responsive(now))

@@ -11,12 +11,12 @@ IDLE_SHARE = 0.25
 
 def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
     workers = dispatcher.workers
-    fault = dispatcher.last_fault
     if not workers:
+        fault = dispatcher.last_fault
         after = f" (the last fault: {fault})" if fault else ""
         return f"waiting for an evaluator to join the pool {pool!r}{after}"
-    if now - dispatcher.last_fault_time < NOTICE_SECONDS:
-        return f"an evaluator failed: {fault}"
+    if now < dispatcher.sampled_until:
+        return f"an evaluator failed: {dispatcher.sampled_fault}"
     flights = (worker.flight for worker in workers if worker.flight and worker.flight.job is job)
     wait = max((now - flight.sent for flight in flights if flight.wanted), default=0.0)
     if wait > NOTICE_SECONDS and not job.pace.answered:
