@@ -16,11 +16,11 @@ from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.eliminating import Eliminating
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
-from ltga.engine.tactics.tactic import LEAST_MERIT, Tactic
+from ltga.engine.tactics.tactic import Tactic
 from ltga.engine.tactics.walking import Walking
 
 # A step of mixing is long, so the quicker tactics get a head start.
-MIXING_AFTER_SWEEPS = 3
+MIXING_AFTER_SWEEPS = 0.5
 MIXING_AFTER_PASSES = 30
 WIN_MEMORY = 0.7
 
@@ -33,7 +33,6 @@ class Portfolio:
     annealing: Annealing | None = None
     walking: Walking | None = None
     learning: Learning | None = None
-    clock: float = 0.0
 
     @classmethod
     def suited_to(cls, search: Search, starts: list[Individual]) -> Portfolio:
@@ -43,11 +42,13 @@ class Portfolio:
         if isinstance(search.lanes[0], TermLane):
             portfolio.eliminating, portfolio.annealing = Eliminating(), Annealing()
             portfolio.mixing.anneals = True
-            portfolio.mixing.clock = MIXING_AFTER_PASSES * len(search.sizes) / LEAST_MERIT
+            portfolio.mixing.debt = MIXING_AFTER_PASSES * len(search.sizes)
         elif search.moves:
+            sweep = search.moves * len(search.sizes)
             portfolio.walking = Walking()
             portfolio.learning = None if search.settings.noisy else Learning()
-            portfolio.mixing.clock = MIXING_AFTER_SWEEPS * search.moves * len(search.sizes)
+            portfolio.mixing.cost = 2 * sweep
+            portfolio.mixing.debt = MIXING_AFTER_SWEEPS * sweep
         return portfolio
 
     @property
@@ -64,16 +65,16 @@ class Portfolio:
             search.fresh(lane)
             if self.eliminating:  # Something decent, should planning outlast the budget.
                 lane.climb()
-        tactic, weight = self._choose(search)
+        tactic = self._choose(search)
         # Its likely cost is charged in advance, or every free lane would choose it too.
-        advance, effort, records = tactic.cost / weight, lane.effort, lane.records
-        tactic.clock += advance
+        advance, effort, records = tactic.cost, lane.effort, lane.records
+        tactic.debt += advance
         tactic.running += 1
         tactic.step(search, lane, self.commons)
         tactic.running -= 1
         tactic.cost = max(lane.effort - effort, 1)
         tactic.spent += tactic.cost
-        tactic.clock += tactic.cost / weight - advance
+        tactic.debt = max(tactic.debt + tactic.cost - advance, 0.0)
         if lane.records > records:
             for rival in self._tactics:
                 rival.wins = rival.wins * WIN_MEMORY + (1 - WIN_MEMORY) * (rival is tactic)
@@ -84,10 +85,11 @@ class Portfolio:
         tactics = self.eliminating, self.annealing, self.walking, self.learning, self.mixing
         return [tactic for tactic in tactics if tactic]
 
-    def _choose(self, search: Search) -> tuple[Tactic, float]:
+    def _choose(self, search: Search) -> Tactic:
+        """The one whose debt is paid off first."""
         ready = [(tactic, weight) for tactic in self._tactics if (weight := tactic.weight(search))]
-        for tactic, _ in ready:  # Time with nothing to do earns no credit.
-            tactic.clock = max(tactic.clock, self.clock)
-        tactic, weight = min(ready, key=lambda entry: entry[0].clock)
-        self.clock = tactic.clock
-        return tactic, weight
+        chosen, weight = min(ready, key=lambda entry: entry[0].debt / entry[1])
+        wait = chosen.debt / weight
+        for tactic, weight in ready:
+            tactic.debt = max(tactic.debt - wait * weight, 0.0)
+        return chosen

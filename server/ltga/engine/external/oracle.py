@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ from ltga.engine.individual import Fitness, Individual
 from ltga.engine.kernels.arrays import Bytes, Ints
 from ltga.engine.lanes.lane import Track
 
+WISHES_PER_LANE = 16
 SWEEP_AFTER_REPEATS = 256
 STALL_AFTER_REPEATS = 500_000
 
@@ -22,6 +24,8 @@ class Oracle:
         self.repeats = 0  # cache hits since the last evaluation
         self._track, self._ledger, self._window = track, track.ledger, window
         self._cache = Cache()
+        # Candidates that a lane expects to ask for. The newest are the most urgent.
+        self.wishes: deque[bytes] = deque(maxlen=WISHES_PER_LANE * track.lanes)
         self._out: set[bytes] = set()
         self._space = _count_candidates(track.sizes)
         self._sweep: Iterator[tuple[int, ...]] | None = None
@@ -37,6 +41,10 @@ class Oracle:
             self._break_repetition()
         return known
 
+    def grant_wishes(self) -> None:
+        while self.wishes:
+            self._evaluate_if_new(self.wishes.pop())
+
     def remember(self, known: Individual) -> bool:
         """Whether the user's word on this fitness is taken."""
         self._cache.put(key_of(known.solution.tobytes()), known.fitness)
@@ -46,6 +54,11 @@ class Oracle:
     def salvage(self) -> None:
         for solution, fitness in self._window.salvage():
             self._ledger.offer(solution, fitness)
+
+    def _evaluate_if_new(self, candidate: bytes) -> None:
+        key = key_of(candidate)
+        if key not in self._out and self._cache.get(key) is None:
+            self._evaluate(key, np.frombuffer(candidate, np.uint8))
 
     def _evaluate(self, key: bytes, solution: Bytes) -> Fitness:
         self._out.add(key)
@@ -66,9 +79,7 @@ class Oracle:
         if self._space and 2 * len(self._cache) >= self._space:
             self._sweep = self._sweep or itertools.product(*map(range, self._track.sizes))
             for candidate in map(bytes, self._sweep):
-                key = key_of(candidate)
-                if key not in self._out and self._cache.get(key) is None:
-                    self._evaluate(key, np.frombuffer(candidate, np.uint8))
+                self._evaluate_if_new(candidate)
             self._ledger.stop(StopReason.EXHAUSTED)
         elif self.repeats >= STALL_AFTER_REPEATS:
             self._ledger.stop(StopReason.STALLED)

@@ -1,5 +1,7 @@
 """Lanes for a function that gives whole evaluations and nothing else."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -96,7 +98,16 @@ class ExternalLane(OpaqueLane):
 
     def __init__(self, track: Track, oracle: Oracle) -> None:
         self._oracle = oracle
+        self._is_wishing = False
         super().__init__(track)
+        self._wish = self._callback(lambda: oracle.wishes.append(self.draft.solution.tobytes()))
+
+    @contextmanager
+    def wishing(self) -> Iterator[None]:
+        """Meanwhile, lanes that do not wish put this one's wishes before their own work."""
+        self._is_wishing, self.draft.state["wish"] = True, self._wish
+        yield
+        self._is_wishing, self.draft.state["wish"] = False, 0
 
     def _make_draft(self) -> OpaqueDraft:
         draft = self._blank_draft(np.empty(0, np.int64), np.empty(0))
@@ -104,6 +115,8 @@ class ExternalLane(OpaqueLane):
         ledger, hit_effort = self.ledger, max(len(solution) // CACHE_HITS_PER_EVALUATION, 1)
 
         def ask() -> None:
+            if oracle.wishes and not self._is_wishing:
+                oracle.grant_wishes()
             tried[0], tried[1] = fitness = oracle.fitness(solution)
             if fitness is ledger.best_fitness and not oracle.repeats:
                 self.records += 1

@@ -34,6 +34,8 @@ def _count_on(draft: OpaqueDraft, model: Model, group: Indices) -> bool:
 @subroutine
 def fit(draft: OpaqueDraft, model: Model, group: Indices) -> int:
     """`group` is sorted. 1 if its variables interact all together, else 0, or UNFIT."""
+    while draft.state.wish and _count_on(draft, model, group):
+        draft.wish()
     interacts = 0
     while _count_on(draft, model, group):
         if not _locate(draft, model, group)[0]:

@@ -16,6 +16,7 @@ from ltga.engine.moves.opaque import OpaqueDraft
 MAX_ORDER = 10
 MAX_GROWN_ORDER = 7
 REACH_STEP = 1.2
+LOOKAHEAD = 3
 DENSITY_TESTS = 16
 TOO_DENSE, MOST_DENSITY = 3.5, 6.0
 FINDINGS = record(
@@ -40,22 +41,40 @@ class Probe(NamedTuple):
     largest_table: int
 
 
+@inlined
+def _place(draft: OpaqueDraft, probe: Probe, count: int, order: int, values: Bytes) -> None:
+    for part in (probe.variables[:count], probe.group[:order]):
+        for variable in part:
+            draft.solution[variable] = values[variable]
+
+
+@subroutine
+def _wish_ahead(
+    draft: OpaqueDraft, model: Model, probe: Probe, agrees: int, count: int, order: int
+) -> None:
+    """All that the next steps of a bisection may ask, so that they take the time of one."""
+    for path in range(2**LOOKAHEAD - 1, 0, -1):
+        low, high, turns = agrees, count, path
+        while turns > 1:
+            low, high = ((low + high) // 2, high) if turns & 1 else (low, (low + high) // 2)
+            turns >>= 1
+        if high - low > 1:
+            _place(draft, probe, (low + high) // 2, order, probe.values)
+            draft.wish()
+            _place(draft, probe, (low + high) // 2, order, model.base)
+
+
 @subroutine
 def _compare(
     draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
 ) -> int:
     """Evaluates the base, changed in `count` variables of the probe and `order` of the group."""
-    parts = probe.variables[:count], probe.group[:order]
-    for part in parts:
-        for variable in part:
-            draft.solution[variable] = probe.values[variable]
+    _place(draft, probe, count, order, probe.values)
     fitness = draft.attempt()
     predicted = 0j
-    for part in parts:
+    for part in (probe.variables[:count], probe.group[:order]):
         predicted += model.predict(draft.solution, part, known)
-    for part in parts:
-        for variable in part:
-            draft.solution[variable] = model.base[variable]
+    _place(draft, probe, count, order, model.base)
     if fitness[1] == -math.inf:
         return UNFIT
     return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
@@ -70,17 +89,35 @@ def _insert(group: Indices, order: int, variable: int) -> None:
 
 
 @inlined
+def _bisect(
+    draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
+) -> int:
+    """The fewest of the probe's first variables with which the group still disagrees."""
+    agrees, step = 0 if order else 1, 0
+    while True:
+        middle = (agrees + count) // 2
+        if draft.state.wish and step % LOOKAHEAD == 0:
+            _wish_ahead(draft, model, probe, agrees, count, order)
+        is_first = step == 0 and order >= 2
+        if is_first and _compare(draft, model, probe, 0, order, known) != AGREES:
+            return 0
+        if count - agrees <= 1:
+            return count
+        if _compare(draft, model, probe, middle, order, known) == AGREES:
+            agrees = middle
+        else:
+            count = middle
+        step += 1
+
+
+@inlined
 def _isolate(draft: OpaqueDraft, model: Model, probe: Probe, count: int, known: int) -> int:
     """Gathers a minimal group that still disagrees, and gives its size, or 0 if it is too large."""
     order, entries = 0, 1
-    while count and (order < 2 or _compare(draft, model, probe, 0, order, known) == AGREES):
-        agrees = 0 if order else 1
-        while count - agrees > 1:
-            middle = (agrees + count) // 2
-            if _compare(draft, model, probe, middle, order, known) == AGREES:
-                agrees = middle
-            else:
-                count = middle
+    while count:
+        count = _bisect(draft, model, probe, count, order, known)
+        if count == 0:
+            break
         count -= 1
         entries *= draft.sizes[probe.variables[count]]
         if order == MAX_ORDER or entries > probe.largest_table:
@@ -133,9 +170,24 @@ def _test_density(draft: OpaqueDraft, model: Model, found: Record, probe: Probe)
             found.density = min(found.density + change, MOST_DENSITY)
 
 
+@inlined
+def _is_fitted(model: Model, group: Indices, values: Bytes) -> bool:
+    node = 0
+    for variable in group:
+        node = model.below(node, variable, values[variable])
+        if not node:
+            break
+    return node != 0
+
+
 @subroutine
 def _examine(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, count: int) -> bool:
     """Whether the model agrees with the probe. If not, it learns a term from it."""
+    for variable in probe.variables[: count if draft.state.wish else 0]:
+        if not model.single(variable, probe.values[variable]):
+            draft.solution[variable] = probe.values[variable]
+            draft.wish()
+            draft.solution[variable] = model.base[variable]
     for position in range(count):
         variable = probe.variables[position]
         if not model.single(variable, probe.values[variable]):
@@ -146,9 +198,12 @@ def _examine(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, coun
         return True
     found.agreements = 0
     order = _isolate(draft, model, probe, count, known) if outcome == DISAGREES else 0
+    is_new = order < 2 or not _is_fitted(model, probe.group[:order], probe.values)
+    # The term that another lane has just found says nothing of how many are left.
+    found.reach = max(found.reach / REACH_STEP, 2.0) if is_new else found.reach
     if order < 2 or fit(draft, model, probe.group[:order]) == UNFIT:
         found.rejections += 1
-    else:
+    elif is_new:
         found.terms += 1
         _grow(draft, model, found, probe, order)
         _test_density(draft, model, found, probe)
@@ -177,10 +232,8 @@ def explore(
             found.agreements += is_wide
             if found.agreements == enough:
                 return
-        else:
-            found.reach = max(found.reach / REACH_STEP, 2.0)
-            if found.density >= TOO_DENSE:
-                return
+        elif found.density >= TOO_DENSE:
+            return
 
 
 @kernel

@@ -16,6 +16,7 @@ OPAQUE_STATE = record(
     changes=np.int64,
     function=np.int64,  # the address of a compiled function, or 0
     ask=np.int64,  # the id() of a callable: it fills in TRIED, or hears that `function` failed
+    wish=np.int64,  # the id() of a callable that has spare lanes evaluate the solution, or 0
     sign=np.float64,
 )
 TRIED, KEPT, BEST, GOAL = range(4)  # the rows of `fitness`
@@ -47,6 +48,10 @@ class OpaqueDraft(NamedTuple):
         else:
             call_python(self.state.ask)
         return self.row(TRIED)
+
+    def wish(self) -> None:
+        """Says that this solution will probably be attempted soon."""
+        call_python(self.state.wish)
 
     def kept(self) -> Fitness:
         return self.row(KEPT)

@@ -1,12 +1,13 @@
 """Learns a black box's terms, searches them for free, and evaluates what that finds."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.engine.lanes.opaque import OpaqueLane
+from ltga.engine.lanes.opaque import ExternalLane, OpaqueLane
 from ltga.engine.learning.model import Model, empty_model
 from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, TOO_DENSE, Probe, explore, verify
 from ltga.engine.learning.tables import as_terms
@@ -14,7 +15,7 @@ from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
-FIRST_SWEEPS = 2.5  # of walking, which leave a good base
+FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 PROMISING_REACH = 3.0
 PROMISING_EVALUATIONS = 400  # for each move
 AGREEMENTS = 10  # in a row, after which the model is worth searching
@@ -37,10 +38,11 @@ class Learning(Tactic):
         reach, agreements, terms, rejections, density, *_ = self.findings[0].item()
         # A long reach shows that the variables which all interact are few enough to learn.
         is_dense = density >= TOO_DENSE and reach < max(len(search.sizes) / 16, PROMISING_REACH)
-        if is_dense or (self.running and not search.shares_state):
+        if is_dense or self.running >= _most_lanes(search):
             return 0.0
         if not self.model:
-            return 20.0 * (search.ledger.evaluations >= FIRST_SWEEPS * search.moves)
+            first = max(FIRST_SWEEPS * search.moves, FIRST_TURNS * len(search.lanes))
+            return 20.0 * (search.ledger.evaluations >= first)
         if self.model.totals["nodes"][0] == len(self.model.nodes):
             return 0.0
         if agreements >= AGREEMENTS:
@@ -71,7 +73,9 @@ class Learning(Tactic):
             self._search_model(search, lane, probe)
         else:
             probes = 1 + int(6 + self.findings["terms"][0]) // len(search.lanes)
-            lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
+            is_helped = _most_lanes(search) < len(search.lanes)
+            with lane.wishing() if isinstance(lane, ExternalLane) and is_helped else nullcontext():
+                lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
 
     def _search_is_due(self, search: Search) -> bool:
         assert self.model
@@ -90,3 +94,11 @@ class Learning(Tactic):
         if not lane.perform(verify, self.model, self.findings, probe, solution):
             self.passes = 0
         self.fruitless = 0 if search.ledger.best_fitness > best else min(self.fruitless + 1, 4)
+
+
+def _most_lanes(search: Search) -> int:
+    """With few terms to go round, more would find the same ones; the others help instead."""
+    lanes = len(search.lanes)
+    if not search.shares_state:
+        return 1
+    return lanes // 4 if lanes >= max(search.moves / 4, 24) else lanes

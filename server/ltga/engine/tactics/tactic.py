@@ -14,7 +14,7 @@ LEAST_MERIT = 0.15
 class Tactic(ABC):
     """All of a tactic's fields go into snapshots."""
 
-    clock: float = 0.0  # effort over weight; the tactic that is furthest behind goes next
+    debt: float = 0.0  # effort that it has had in advance; it pays that off at its weight
     cost: int = 1  # of its latest step, in ticks
     spent: int = 0
     running: int = 0
