@@ -14,7 +14,7 @@ from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
 from ltga.client.errors import StateError, UnavailableError
 from ltga.client.messages import from_message, to_message
 from ltga.client.run import Run
-from ltga.client.submission import Submission, submission_of, user_function
+from ltga.client.submission import Submission, submission_of
 from ltga.core.as_problem import as_problem
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
@@ -120,7 +120,7 @@ class Client:
     ) -> Iterator[None]:
         """Evaluates a function's run in this process: after `submit`, `continue_run` or a crash."""
         problem = as_problem(function, variables=variables, batch=batch)
-        with self._serving(self.get(run_id).problem, user_function(problem), executor) as crew:
+        with self._serving(self.get(run_id).problem, UserFunction.of(problem), executor) as crew:
             self._crews[run_id] = crew
             try:
                 yield

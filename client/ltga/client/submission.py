@@ -1,14 +1,11 @@
 """From what a caller passes to `Client.solve` to the spec that a server is sent."""
 
 import dataclasses
-import functools
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ltga.client.messages import to_message
 from ltga.core.as_problem import as_problem, spec_of
@@ -47,24 +44,6 @@ def submission_of(
     return _of_object(problem, spread, **keywords)
 
 
-def user_function(problem: Problem) -> UserFunction:
-    if problem.function is None:
-        raise SpecError("only a function can be evaluated on the caller's side")
-    if problem.batch or not hasattr(problem.function, "py_func"):
-        return UserFunction(problem.function, problem.variables, problem.batch)
-    return UserFunction(functools.partial(_call_compiled, problem), problem.variables)
-
-
-def _call_compiled(problem: Problem, candidate: Any) -> Any:
-    """An njit function takes positions even of named variables, and may take the problem's data."""
-    function: Any = problem.function
-    named = problem.variables.named
-    solution = problem.variables.solution_of(candidate) if named else candidate
-    if function.__code__.co_argcount - len(function.py_func.__defaults__ or ()) == 3:
-        return function(solution.astype(np.uint8), problem.integers, problem.reals)
-    return function(solution.astype(np.int64))
-
-
 def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
     settings = {key: value for key, value in keywords.items() if key in _SETTING_NAMES}
     parameters = {key: value for key, value in keywords.items() if key not in _SETTING_NAMES}
@@ -84,4 +63,4 @@ def _of_object(
     if settings.parallelism is None and not (spread or problem.batch):
         settings = dataclasses.replace(settings, parallelism=1)  # as embedded, for the same result
     remote = Problem(problem.variables, problem.maximize, pool=f"client-{uuid.uuid4().hex}")
-    return Submission(spec_of(remote), settings, user_function(problem))
+    return Submission(spec_of(remote), settings, UserFunction.of(problem))

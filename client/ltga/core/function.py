@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answers
+from ltga.core.problem import Problem
 from ltga.core.variables import Solution, Variables
 
 
@@ -40,10 +43,20 @@ class UserFunction:
     variables: Variables
     batch: bool = False
 
+    @classmethod
+    def of(cls, problem: Problem) -> "UserFunction":
+        if problem.function is None:
+            raise SpecError("only a function can be evaluated this way, and this problem has none")
+        if problem.batch or not hasattr(problem.function, "py_func"):
+            return cls(problem.function, problem.variables, problem.batch)
+        return cls(partial(_call_njit, problem), problem.variables)
+
     def evaluate_one(self, candidate: Solution) -> tuple[float, float, str]:
         """The fitness, violation and error text, from a function that is not `batch`."""
         named = self.variables.named
-        given = self.variables.values_of(candidate.tolist()) if named else candidate.astype(np.int64)
+        given = (
+            self.variables.values_of(candidate.tolist()) if named else candidate.astype(np.int64)
+        )
         try:
             value, violation = read_fitness(self.function(given))
         except Exception as error:
@@ -74,6 +87,20 @@ class UserFunction:
             np.concatenate([answers.violations for answers in alone]),
             {id_: text for answers in alone for id_, text in answers.errors.items()},
         )
+
+
+def takes_data(function: Any) -> bool:
+    """Whether an njit function takes the problem's `integers` and `reals` too."""
+    return bool(function.__code__.co_argcount - len(function.py_func.__defaults__ or ()) == 3)
+
+
+def _call_njit(problem: Problem, candidate: Any) -> Any:
+    """It takes positions, even of named variables."""
+    function: Any = problem.function
+    solution = problem.variables.solution_of(candidate) if problem.variables.named else candidate
+    if takes_data(function):
+        return function(solution.astype(np.uint8), problem.integers, problem.reals)
+    return function(solution.astype(np.int64))
 
 
 def _read_batch(answer: Any, count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

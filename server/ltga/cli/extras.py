@@ -12,7 +12,7 @@ def needing_experiments(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def checked(**given: Any) -> Any:
         if not (find_spec("matplotlib") and find_spec("scipy")):
-            raise LtgaError("this command needs matplotlib and scipy: install ltga[experiments]")
+            raise LtgaError("this command needs matplotlib and scipy: pip install matplotlib scipy")
         return command(**given)
 
     return checked

@@ -17,7 +17,7 @@ from ltga.core.variables import Variables
 from ltga.engine.additive.check import checked
 from ltga.engine.additive.objective import Objective
 from ltga.engine.algorithms.portfolio import Portfolio
-from ltga.engine.compiled import CompiledFunction, is_compiled
+from ltga.engine.compiled import CompiledFunction
 from ltga.engine.driver.ledger import UNLIMITED, Ledger, Limits, Stop, Tally
 from ltga.engine.driver.watch import Watch
 from ltga.engine.external.noisy import NoisyOracle
@@ -82,18 +82,11 @@ def assemble(
         return Search(
             settings, track, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes), _solve_other
         )
-    window = Window(track, evaluator or user_function(problem), journal)
+    window = Window(track, evaluator or UserFunction.of(problem), journal)
     oracle = (NoisyOracle if settings.noisy else Oracle)(track, window)
     lanes = [ExternalLane(track, oracle) for _ in range(count)]
     # Its journal takes the place of snapshots, so its lanes never have to wait for each other.
     return Search(settings, track, lanes, linkage, UNLIMITED, _solve_other, oracle)
-
-
-def user_function(problem: Problem) -> UserFunction:
-    assert problem.function
-    if is_compiled(problem):
-        return UserFunction(CompiledFunction.of(problem).call, Variables(problem.variables.sizes))
-    return UserFunction(problem.function, problem.variables, problem.batch)
 
 
 def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:

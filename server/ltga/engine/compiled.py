@@ -1,6 +1,5 @@
 """A fitness function that kernels call directly, with no Python in between."""
 
-import inspect
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,7 +11,7 @@ from numba.core.errors import NumbaError
 from numba.extending import is_jitted, overload
 
 from ltga.core.errors import SpecError
-from ltga.core.function import describe
+from ltga.core.function import describe, takes_data
 from ltga.core.problem import Problem
 from ltga.engine.additive.whole import pack, sum_terms
 from ltga.engine.individual import not_finite
@@ -39,15 +38,10 @@ class CompiledFunction:
         compiled = self.dispatcher.get_compile_result(FITNESS_SIGNATURE)
         return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
-    def call(self, solution: Any) -> tuple[float, float]:
-        candidate = read_only(solution.astype(np.uint8))
-        answer: tuple[float, float] = self.dispatcher(candidate, self.integers, self.reals)
-        return answer
-
     def explain(self, solution: Bytes) -> str:
         """Why an evaluation failed. Only a call from Python can say what was raised."""
         try:
-            return not_finite(*self.call(solution))
+            return not_finite(*self.dispatcher(read_only(solution), self.integers, self.reals))
         except Exception as error:
             return describe(error)
 
@@ -56,11 +50,6 @@ def is_compiled(problem: Problem) -> bool:
     if isinstance(problem.function, CFunc):
         raise SpecError("a cfunc hides its exceptions and answers 0; use numba.njit instead")
     return is_jitted(problem.function) and not problem.batch
-
-
-def takes_data(function: Any) -> bool:
-    required = [p for p in inspect.signature(function).parameters.values() if p.default is p.empty]
-    return len(required) == 3
 
 
 @lru_cache(maxsize=16)

@@ -1,12 +1,10 @@
 """Checks a run's settings against its problem, and fills in what was left to the engine."""
 
-import functools
 import math
 import secrets
 from dataclasses import replace
 
-import psutil
-
+from ltga.core import machine
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
@@ -22,7 +20,7 @@ from ltga.engine.linkage.structure import positions_of
 
 DEFAULT_POPULATION = 256
 DEFAULT_PERTURBATION = 5
-BATCH_PARALLELISM = 32
+BATCH_PARALLELISM = 16
 LANES_PER_THREAD = 4
 MAX_CLUSTER_VARIABLES = 5_000  # Merging by a cluster metric takes n^3 steps.
 
@@ -112,14 +110,9 @@ def _check_size(problem: Problem, settings: Settings, metric: Metric) -> None:
             check_limit(f"variables for the metric {settings.metric}", count, MAX_CLUSTER_VARIABLES)
         elif not links_sparsely(problem, settings):
             check_limit("variables of a black box, ltga or gom", count, MAX_DENSE_VARIABLES)
-    needed, present = estimate_memory(problem, settings), _physical_memory()
+    needed, present = estimate_memory(problem, settings), machine.memory()
     if needed > present:
         raise LimitError(
             f"this run needs about {needed / 2**30:,.1f} GiB of memory, and the machine has "
             f"{present / 2**30:,.1f}; lower population or parallelism"
         )
-
-
-@functools.cache
-def _physical_memory() -> int:
-    return psutil.virtual_memory().total

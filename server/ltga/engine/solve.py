@@ -8,10 +8,10 @@ from typing import Any
 from ltga.core.as_problem import as_problem
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Evaluator
+from ltga.core.function import UserFunction
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.result import Result
 from ltga.core.settings import Settings
-from ltga.engine.assembly import user_function
 from ltga.engine.driver.run import run
 from ltga.engine.loading import load_problem
 from ltga.engine.resolve import BATCH_PARALLELISM
@@ -44,7 +44,10 @@ def solve(
                 raise SpecError("executor goes with a function; for terms, set threads")
             evaluator = stack.enter_context(
                 ExecutorEvaluator(
-                    user_function(problem), executor, parsed.evaluation_timeout, parsed.parallelism
+                    UserFunction.of(problem),
+                    executor,
+                    parsed.evaluation_timeout,
+                    parsed.parallelism,
                 )
             )
         listener = as_listener(on_update)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import errno
 import os
+import resource
 import signal
 import socket
 
@@ -12,8 +13,9 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint, host_of
+from ltga.core import machine
 from ltga.core.errors import LtgaError
-from ltga.server import access, machine
+from ltga.server import access
 from ltga.server.execution import Facilities
 from ltga.server.log import event, log_to_stderr
 from ltga.server.options import ServerOptions
@@ -48,7 +50,7 @@ _GRPC_OPTIONS = (
 def serve(options: ServerOptions) -> None:
     log_to_stderr()
     access.check_exposure(options)
-    machine.allow_many_connections()
+    _allow_many_connections()
     with contextlib.closing(Store(options.folder)) as store:
         start_fork_server()
         asyncio.run(_serve(options, store))
@@ -130,3 +132,10 @@ def _memory(options: ServerOptions) -> int:
     if options.memory_mb is not None:
         return options.memory_mb * 2**20
     return int(machine.memory() * MEMORY_SHARE)
+
+
+def _allow_many_connections() -> None:
+    """The usual soft limit of 1,024 open files is below the limit on watchers."""
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -40,7 +40,7 @@ def dask_cluster(address: str, name: str, batch: bool) -> Iterator[Cluster]:
     try:
         import distributed
     except ImportError:
-        raise SpecError("--dask needs Dask: pip install 'ltga[dask]'") from None
+        raise SpecError("--dask needs Dask: pip install distributed") from None
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -1,8 +1,8 @@
-"""How much of the machine is this server's to use."""
+"""How much of the machine is this process's to use."""
 
 import contextlib
+import functools
 import os
-import resource
 from pathlib import Path
 
 import psutil
@@ -15,16 +15,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@functools.cache
 def memory() -> int:
     limits = [psutil.virtual_memory().total]
     for path in _MEMORY_LIMITS:
         with contextlib.suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text()))
     return min(limits)
-
-
-def allow_many_connections() -> None:
-    """The usual soft limit of 1,024 open files is below the limit on watchers."""
-    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
