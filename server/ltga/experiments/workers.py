@@ -53,7 +53,7 @@ def dask_workers(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise LtgaError("--dask needs distributed: install ltga[dask]") from None
+        raise LtgaError("--dask needs distributed: pip install distributed") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -37,16 +37,18 @@ def sum_terms(solution: Bytes, program: Longs, entries: Doubles) -> tuple[float,
     while at < len(program):
         head = program[np.uint64(at)]
         count, pick = head & 0xFFFFFFFF, head >> 32
-        if count == 2:  # Unrolled, since edges are most of all terms.
+        end = at + count
+        if count >= 2:  # Unrolled, since a loop costs as much as the smallest terms themselves.
             pick += _offset(solution, program[np.uint64(at + 1)])
             pick += _offset(solution, program[np.uint64(at + 2)])
-            at += 3
-        else:
-            end = at + count
-            while at < end:
+            at += 2
+            if count >= 3:
                 at += 1
                 pick += _offset(solution, program[np.uint64(at)])
+        while at < end:
             at += 1
+            pick += _offset(solution, program[np.uint64(at)])
+        at += 1
         value += entries[np.uint64(pick)]
         if violations_at:
             violation += entries[violations_at + pick]

@@ -17,7 +17,8 @@ from ltga.engine.tactics.tactic import Tactic
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 PROMISING_REACH = 3.0
-PROMISING_EVALUATIONS = 400  # for each move
+USUAL_EVALUATIONS = 40  # for each move; past these, its share falls
+MOST_PROBES = 48  # in one step
 AGREEMENTS = 10  # in a row, after which the model is worth searching
 LARGEST_TABLE = 1024
 FIRST_PASSES = 256  # over the model, in its first search
@@ -51,9 +52,9 @@ class Learning(Tactic):
             (reach >= PROMISING_REACH or terms < 4)
             and (density < TOO_DENSE or terms < 24)
             and rejections <= 3 + terms / 4
-            and self.spent < PROMISING_EVALUATIONS * search.moves * len(search.sizes)
         )
-        return 20.0 if is_promising else 0.03
+        overrun = max(self.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes)), 1.0)
+        return max(20.0 / overrun**3, 0.1) if is_promising else 0.03
 
     def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
@@ -72,7 +73,7 @@ class Learning(Tactic):
         if self.findings["agreements"][0] >= AGREEMENTS and self._search_is_due(search):
             self._search_model(search, lane, probe)
         else:
-            probes = 1 + int(6 + self.findings["terms"][0]) // len(search.lanes)
+            probes = 1 + min(6 + int(self.findings["terms"][0]), MOST_PROBES) // len(search.lanes)
             is_helped = _most_lanes(search) < len(search.lanes)
             with lane.wishing() if isinstance(lane, ExternalLane) and is_helped else nullcontext():
                 lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
