@@ -121,3 +121,14 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(ltga, tiny, table, t
     rows = table("experiments/tiny-full/runs.csv")
     assert len(rows) == 4 * 6 * 3 * 3
     assert rows == table("here/tiny-full/runs.csv")
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_is_one_line(ltga, tiny):
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=0, dashboard_address=None, host="127.0.0.1") as cluster:
+        process = ltga.start("experiment tiny.toml --dask", cluster.scheduler_address)
+        wait_until(lambda: cluster.scheduler.tasks)
+    lost = "error: the Dask scheduler was lost; the same command goes on from here\n"
+    assert (process.communicate()[1], process.returncode) == (lost, 1)

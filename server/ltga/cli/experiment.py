@@ -24,7 +24,7 @@ LINE_SECONDS = 10
 
 @click.command()
 @click.argument("sources", metavar="[EXPERIMENT]...", nargs=-1)
-@click.option("--scale", default="quick", metavar="quick|hour|full", help="Default: quick.")
+@click.option("--scale", default="quick", metavar="quick|medium|full", help="Default: quick.")
 @click.option("--out", default="experiments", metavar="FOLDER", help="Default: experiments.")
 @click.option("--workers", type=click.IntRange(1, MAX_THREADS), help="Default: one for each core.")
 @click.option("--dask", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")

@@ -15,7 +15,7 @@ from ltga.core.limits import MAX_POPULATION
 from ltga.core.parameter import Scalar
 from ltga.experiments.tasks import WITH_POPULATION, Case
 
-SCALES = ("quick", "hour", "full")
+SCALES = ("quick", "medium", "full")
 MAX_INSTANCES = 100_000  # Training instances are numbered from here, so none is ever a test.
 RESERVED_SETTINGS = {"seed", "target", "maximize", "minimize", "threads"}
 

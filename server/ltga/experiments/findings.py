@@ -41,7 +41,7 @@ def examples_of(family: Family, method: Method) -> list[Example]:
 
 def tree_of(design: Design) -> Example | None:
     figure = design.tree
-    return figure and Example(Case(figure.plugin, figure.parameters), figure.settings)
+    return Example(Case(figure.plugin, figure.parameters), figure.settings) if figure else None
 
 
 @dataclass

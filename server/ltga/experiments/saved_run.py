@@ -55,7 +55,8 @@ def _json_records(text: str) -> Iterable[Result | Update]:
     for record in msgspec.json.Decoder(dict[str, object]).decode_lines(text):
         if "best_fitness" not in record:
             raise ValueError("it has no best_fitness")
-        yield msgspec.convert(record, Result if "stop_reason" in record else Update)
+        is_result = "stop_reason" in record
+        yield msgspec.convert(record, Result) if is_result else msgspec.convert(record, Update)
 
 
 def _csv_records(text: str) -> Iterable[Update]:

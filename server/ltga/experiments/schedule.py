@@ -1,7 +1,7 @@
 """Works through experiments, so that whatever is finished at any moment is a smaller one."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from itertools import chain
 from typing import Any
 
@@ -65,7 +65,7 @@ def _answer(task: Task, future: Future[Any]) -> Any:
     place = f"{task.case.plugin} {task.case.parameters}"
     try:
         return future.result()
-    except BrokenExecutor:
+    except (BrokenExecutor, CancelledError):  # no fault of this task's
         raise
     except SpecError as error:
         raise SpecError(f"{place}: {error}") from None

@@ -1,11 +1,12 @@
 """Where tasks run: in processes of this machine, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from ltga.core.errors import LtgaError, SpecError
 CONNECT_SECONDS = 10
 # Enough are queued on a cluster for workers that join later.
 CLUSTER_WINDOW = 4_096
+_RESUME = "the same command goes on from here"
 
 
 class Workers(NamedTuple):
@@ -34,7 +36,7 @@ def local_workers(count: int | None) -> Iterator[Workers]:
         try:
             yield Workers(pool.submit, 2 * count)
         except BrokenExecutor:
-            raise LtgaError("a worker process died; the same command goes on from here") from None
+            raise LtgaError(f"a worker process died; {_RESUME}") from None
 
 
 def _prepare(lifeline: Connection) -> None:
@@ -54,9 +56,14 @@ def dask_workers(address: str) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise LtgaError("--dask needs distributed: pip install distributed") from None
+    for name in ("distributed", "distributed.client"):  # They log a lost scheduler as tracebacks.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SpecError(f"no Dask scheduler at {address}: {error}") from None
     with client:
-        yield Workers(client.get_executor(pure=False).submit, CLUSTER_WINDOW)
+        try:
+            yield Workers(client.get_executor(pure=False).submit, CLUSTER_WINDOW)
+        except CancelledError:
+            raise LtgaError(f"the Dask scheduler was lost; {_RESUME}") from None

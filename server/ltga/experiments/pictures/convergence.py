@@ -19,10 +19,12 @@ def draw_convergence(
             effort = np.array([getattr(update, against) for update in history])
             best = np.array([update.best_fitness for update in history], float)
             feasible = np.array([not update.best_violation for update in history])
-            style = line_style(number) | {"drawstyle": "steps-post", "markersize": 4}
+            style = line_style(number)
+            style.update(drawstyle="steps-post", markersize=4)
             axes.plot(effort, best, alpha=0.25, marker="x", markevery=list(~feasible), **style)
-            ending = {"marker": "o", "markevery": [-1]}
-            lines += axes.plot(effort, np.where(feasible, best, np.nan), **ending, **style)
+            lines += axes.plot(
+                effort, np.where(feasible, best, np.nan), marker="o", markevery=[-1], **style
+            )
         infeasible = any(update.best_violation for run in histories.values() for update in run)
         axes.set_ylabel("best fitness" + (" (faint: infeasible)" if infeasible else ""))
         axes.set(xlabel=against, xscale="log" if log else "linear")

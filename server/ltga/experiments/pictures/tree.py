@@ -15,7 +15,8 @@ from ltga.experiments.pictures.canvas import MOST_NAMES, canvas, plain
 def draw_tree(path: Path, tree: Sequence[Merge], names: Sequence[str], title: str) -> None:
     # Not scipy's dendrogram, whose recursion a deep tree overflows.
     leaves = leaves_list(linkage_matrix(tree))
-    points = [(0.0, float(row)) for row in np.argsort(leaves)]
+    stem = -0.03 * (max(merge.distance for merge in tree) or 1)  # shows leaves linked at 0
+    points = [(stem, float(row)) for row in np.argsort(leaves)]
     brackets = []
     for merge in tree:
         left, right = points[merge.left], points[merge.right]
@@ -26,6 +27,7 @@ def draw_tree(path: Path, tree: Sequence[Merge], names: Sequence[str], title: st
         axes = figure.subplots()
         axes.add_collection(LineCollection(brackets, linewidths=1 if is_named else 0.4))
         axes.autoscale()
+        axes.set_xlim(left=stem)
         axes.set(ylim=(len(leaves), -1), xlabel="distance at which they are linked")
         axes.set_title(plain(title))
         axes.spines["left"].set_visible(False)
