@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 from tests.support.engine import essence, hidden_traps
 
@@ -67,7 +68,7 @@ def test_a_compiled_run_continues_from_a_snapshot_as_if_never_stopped(file, monk
 
 def test_a_checkpoint_of_other_code_gives_its_history_and_goes_on_from_its_best(file, monkeypatch):
     earlier = solve(Counted(), variables=40, max_evaluations=300, checkpoint=file)
-    monkeypatch.setattr(checkpoint, "_code", lambda: b"a later version")
+    monkeypatch.setattr(checkpoint, "_code", lambda settings: b"a later version")
     function = Counted()
     later = solve(function, variables=40, max_evaluations=310, checkpoint=file)
     assert (function.calls, later.evaluations) == (10, 310)
@@ -105,3 +106,40 @@ def test_failures_of_a_function_that_never_worked_are_not_replayed(file):
         solve(simulator, variables=8, checkpoint=file)
     divisor = 1
     assert solve(simulator, variables=8, checkpoint=file).failed_evaluations == 0
+
+
+@pytest.mark.parametrize(
+    "again", [{"max_evaluations": 1}, {"max_seconds": 0}, {"max_evaluations": 900}]
+)
+def test_a_noisy_run_that_is_cut_short_while_resuming_loses_nothing(file, again):
+    rng, calls = np.random.default_rng(0), []
+
+    def noisy(x):
+        calls.append(x)
+        return x.sum() + rng.normal() if len(calls) > 1 else np.nan
+
+    how = {"variables": 30, "noisy": True, "seed": 1, "checkpoint": file}
+    first = solve(noisy, max_evaluations=900, **how)
+    for limits in (again, {"max_evaluations": 900}):
+        repeated = solve(noisy, **limits, **how)
+        assert (repeated.best_fitness, repeated.evaluations) == (first.best_fitness, 900)
+    assert len(calls) == 900
+
+
+def test_a_corrected_warm_start_is_another_run(file):
+    how = {"variables": 3, "max_evaluations": 2, "checkpoint": file}
+    solve(sum, warm_start=[([0, 0, 0], 100)], **how)
+    with pytest.raises(SpecError, match="another warm_start"):
+        solve(sum, warm_start=[([0, 0, 0], 0)], **how)
+
+
+def test_lanes_that_ran_short_of_budget_continue_as_if_they_had_not(file, monkeypatch):
+    monkeypatch.setattr(checkpoint._Pacer, "is_due", True)
+    monkeypatch.setattr(assembly, "FIRST_EPOCH_EVALUATIONS", 4000)
+    problem = load_problem("nk", n=60, k=4)
+    how = {"seed": 1, "black_box": True, "mixing_only": True, "parallelism": 8}
+    whole = solve(problem, max_evaluations=40_000, **how)
+    for budget in range(6000, 24_001, 3000):
+        solve(problem, max_evaluations=budget, checkpoint=file, **how)
+    continued = solve(problem, max_evaluations=40_000, checkpoint=file, **how)
+    assert (essence(continued), continued.recombinations) == (essence(whole), whole.recombinations)

@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -10,7 +12,18 @@ import pytest
 from tests.support.engine import essence, hidden_traps
 
 from ltga.core.as_problem import as_problem
-from ltga.engine import LimitError, RunError, Settings, SpecError, load_problem, run, solve
+from ltga.core.evaluator import Answers
+from ltga.engine import (
+    LimitError,
+    Problem,
+    RunError,
+    Settings,
+    SpecError,
+    Variables,
+    load_problem,
+    run,
+    solve,
+)
 
 ALGORITHMS = ["pyramid", "ltga", "gom", "ils"]
 
@@ -190,3 +203,75 @@ def test_a_run_that_never_mixed_still_gives_a_tree(black_box):
     for merge in result.tree:
         nodes.append(nodes[merge.left] | nodes[merge.right])
     assert all(set(range(start, start + 5)) in nodes for start in range(0, 50, 5))
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_the_largest_float_may_stand_for_forbidden(noisy):
+    def cost(x):
+        return sys.float_info.max if x[0] and x[1] else -x.sum()
+
+    result = solve(cost, variables=30, maximize=False, noisy=noisy, seed=1, max_evaluations=3000)
+    assert result.best_fitness == -29
+
+
+def test_gom_ends_on_one_variable():
+    assert (
+        solve(sum, variables=[256], algorithm="gom", max_evaluations=1000).stop_reason
+        == "converged"
+    )
+
+
+def test_a_space_is_not_exhausted_while_an_answer_is_missing():
+    class Withholding:
+        def __init__(self):
+            self.ready, self.asked = [], 0
+
+        def submit(self, ids, candidates):
+            self.asked += len(ids)
+            kept = ids != 255
+            self.ready.append(Answers(ids[kept], candidates[kept].sum(1) * 1.0, ids[kept] * 0.0))
+
+        def collect(self, timeout):
+            ready, self.ready = self.ready, []
+            return ready
+
+        def notice(self):
+            return ""
+
+    evaluator, problem = Withholding(), Problem(Variables.parse(8), pool="any")
+    result = run(
+        problem, Settings(seed=1), evaluator=evaluator, cancelled=lambda: evaluator.asked == 256
+    )
+    assert (result.stop_reason, result.evaluations) == ("cancelled", 255)
+
+
+def test_a_noisy_winner_is_measured_when_time_runs_out_with_candidates_still_out():
+    rng, calls = np.random.default_rng(0), []
+
+    def noisy(x):
+        time.sleep(0.002)
+        calls.append(x.tolist())
+        return x.sum() + rng.normal()
+
+    with ThreadPoolExecutor(4) as executor:
+        result = solve(
+            noisy, variables=300, noisy=True, executor=executor, parallelism=128, max_seconds=3
+        )
+    assert calls[-5:] == [result.best_solution] * 5
+
+
+def test_a_warm_starts_word_does_not_excuse_a_function_that_never_works():
+    with pytest.raises(RunError, match=r"all failed.*ZeroDivisionError") as failure:
+        solve(lambda x: 1 // 0, variables=30, warm_start=[([0] * 30, 5.0)])
+    assert failure.value.result.best_fitness == 5
+
+
+def test_a_misspelt_violation_fails_and_an_empty_error_does_not():
+    with pytest.raises(RunError, match="not 'violations'"):
+        solve(lambda x: {"fitness": 1, "violations": 5}, variables=30)
+    assert solve(lambda x: {"fitness": 1, "error": None}, variables=2).best_fitness == 1
+
+
+@pytest.mark.parametrize("groups", [np.array([[0, 1], [1, 2]]), [{0, 1}], None])
+def test_interactions_in_any_container(groups):
+    assert solve(sum, variables=3, interactions=groups).best_fitness == 3

@@ -6,7 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.engine import Tables, quick, search_of
 
-from ltga.engine import LimitError, SpecError, Term, additive_problem, load_problem, solve
+from ltga.engine import (
+    LimitError,
+    Problem,
+    SpecError,
+    Term,
+    Variables,
+    additive_problem,
+    load_problem,
+    solve,
+    uniform_terms,
+)
 from ltga.engine.tactics.tempering import Tempering
 
 seeds = st.integers(0, 2**32)
@@ -114,3 +124,26 @@ def test_weights_that_constraints_leave_no_room_for_are_refused():
     with pytest.raises(LimitError, match="too large to add exactly"):
         solve(additive_problem(3, terms))
     assert solve(additive_problem(3, terms), black_box=True).best_fitness == 2**50 + 1
+
+
+def test_no_optimum_is_claimed_where_rounding_hides_the_gains():
+    terms = [Term([i], [0, 1e-6 * (1 + i % 9)]) for i in range(30)]
+    terms += [Term([i, i + 1], [0, 0, 0, -1e12]) for i in range(29)]
+    assert solve(additive_problem(30, terms), max_evaluations=500).stop_reason == "max_evaluations"
+
+
+def test_negative_violations_and_oversized_alphabets_are_refused():
+    problem = load_problem("trap", n=10)
+    terms = replace(problem.terms, violations=-np.ones_like(problem.terms.values))
+    with pytest.raises(SpecError, match="cannot be negative"):
+        solve(replace(problem, terms=terms))
+    with pytest.raises(SpecError, match="1 to 256 values"):
+        Variables(np.full(5, 1000, np.int32))
+
+
+def test_a_star_is_solved_outright():
+    leaves = np.arange(1, 200_001)
+    members = np.stack([np.zeros_like(leaves), leaves], axis=1)
+    terms = uniform_terms(members, [1, 1], np.tile([0.0, 1.0, 0.0], (len(leaves), 1)))
+    result = solve(Problem(Variables.parse(200_001), terms=terms), max_evaluations=20)
+    assert (result.stop_reason, result.best_fitness) == ("exhausted", 200_000)

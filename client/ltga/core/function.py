@@ -20,9 +20,12 @@ def read_fitness(answer: Any) -> tuple[float, float]:
     match answer:
         case float() | int():
             return float(answer), 0.0
-        case {"error": error}:
+        case {"error": error} if error:
             raise ValueError(error)
         case {"fitness": value}:
+            # A misspelt violation must not pass for none.
+            for key in answer.keys() - {"fitness", "violation", "error"}:
+                raise ValueError(f"an answer has fitness, violation or error, not {key!r:.80}")
             return float(value), float(answer.get("violation", 0.0))
         case [value, violation]:
             return float(value), float(violation)

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
+
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, MAX_POPULATION, MAX_THREADS
 from ltga.core.parameter import Parameter, Scalar
@@ -62,6 +64,8 @@ class Settings:
             value = parameter.default if given is None else parameter.convert(given)
             object.__setattr__(self, parameter.name, value)
         object.__setattr__(self, "warm_start", parse_starts(self.warm_start))
+        object.__setattr__(self, "interactions", _parse_groups(self.interactions))
+        object.__setattr__(self, "metric_parameters", self.metric_parameters or {})
 
     @classmethod
     def from_keywords(cls, *, minimize: bool | None = None, **keywords: Any) -> Settings:
@@ -71,6 +75,18 @@ class Settings:
         if minimize is not None and keywords.setdefault("maximize", not minimize) == minimize:
             raise SpecError("maximize and minimize contradict each other; give one")
         return cls(**keywords)
+
+
+def _parse_groups(given: Any) -> tuple[Sequence[int | str], ...]:
+    try:
+        groups = [] if given is None else list(given)
+        if not any(isinstance(group, str) for group in groups):
+            return tuple(
+                [v.item() if isinstance(v, np.generic) else v for v in group] for group in groups
+            )
+    except TypeError:
+        pass
+    raise SpecError(f"interactions must list groups of variables, not {given!r:.80}")
 
 
 SCALAR_SETTINGS: tuple[Parameter, ...] = tuple(

@@ -25,6 +25,13 @@ class Variables:
     sizes: NDArray[np.int32]
     named: dict[str, tuple[Scalar, ...]] | None = None
 
+    def __post_init__(self) -> None:
+        sizes = np.asarray(self.sizes)
+        _check_count(sizes.size)
+        for position in (sizes.argmin(), sizes.argmax()):
+            _check_size(int(position), sizes[position])
+        object.__setattr__(self, "sizes", np.require(sizes, np.int32, ["C", "W"]))
+
     @classmethod
     def parse(cls, given: Any) -> Variables:
         """From a count of bits, a list of alphabet sizes, or a mapping from names to values.

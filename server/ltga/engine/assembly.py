@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ltga.core.evaluator import Evaluator
 from ltga.core.function import UserFunction
 from ltga.core.parameter import bind
@@ -59,14 +57,14 @@ def assemble(
     journal: Journal | None = None,
 ) -> Search:
     sizes, count = (
-        np.require(problem.variables.sizes, np.int32, ["C", "W"]),
+        problem.variables.sizes,
         settings.parallelism or 1,
     )
     if problem.terms is not None:
         problem = replace(problem, terms=checked(problem.terms, sizes))
     kind = kind_of(problem, settings) if evaluator is None else Kind.EXTERNAL
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
-    ring = ThreadRing(settings.threads, watch.halt) if threaded else Ring()
+    ring = ThreadRing(settings.threads, watch) if threaded else Ring()
     track = Track(sizes, 1.0 if settings.maximize else -1.0, ledger, watch, ring, count)
     metric, structure = build_metric(problem, settings)
     linkage = Linkage(metric, structure, links_sparsely(problem, settings), watch.pulse, watch.poll)

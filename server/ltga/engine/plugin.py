@@ -26,7 +26,7 @@ class ProblemPlugin:
 
 @dataclass(frozen=True)
 class MetricPlugin:
-    """`build` gets the problem's `Structure`, then the parameters as keywords, once a run."""
+    """`build` gets the problem's `Structure`, then the parameters as keywords."""
 
     description: str
     build: Callable[..., Metric]

@@ -10,7 +10,7 @@ from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.start import Start
-from ltga.engine.additive.check import check_exactness
+from ltga.engine.additive.check import check_exactness, checked
 from ltga.engine.algorithms import pyramid
 from ltga.engine.assembly import build_metric
 from ltga.engine.external import cache
@@ -34,6 +34,8 @@ _DEFAULTS = Settings()
 
 
 def resolve(problem: Problem, settings: Settings) -> Settings:
+    if problem.terms is not None:
+        problem = replace(problem, terms=checked(problem.terms, problem.variables.sizes))
     _check_against(problem, settings)
     algorithm = settings.algorithm
     perturbation = min(DEFAULT_PERTURBATION, -(-len(problem.variables) // 3))

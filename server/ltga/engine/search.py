@@ -69,10 +69,12 @@ class Search:
         while True:
             individual = lane.evaluate(self.random_solution())
             draws += 1
-            if individual.fitness > FAILED or (tally.best and draws >= REDRAWS):
+            has_worked = self.ledger.evaluations > tally.failed_evaluations
+            if individual.fitness > FAILED or (has_worked and draws >= REDRAWS):
                 return individual
-            failures = tally.failed_evaluations - len(self.settings.warm_start)
-            if not tally.best and failures >= FIRST_FAILURES:
+            # Failures near a warm start say little of the function as a whole.
+            failures = draws if self.settings.warm_start else tally.failed_evaluations
+            if not has_worked and failures >= FIRST_FAILURES:
                 raise LtgaError(f"the first {failures} candidates all failed: {self.ledger.error}")
 
     def epoch(self) -> Iterator[None]:

@@ -36,6 +36,8 @@ def checked(terms: Terms, sizes: Ints) -> Terms:
     for entries in (terms.values, terms.violations):
         if len(entries) and not max(entries.max(), -entries.min()) < 1e300 / max(len(terms), 1):
             raise SpecError("terms: every value, and their sum, must be finite")
+    if terms.violations.min(initial=0.0) < 0:
+        raise SpecError("terms: a violation cannot be negative")
     last_seen = np.full(len(sizes), -1, np.int32)
     arrays = terms.starts, terms.members, terms.strides, terms.bases
     if (term := _first_fault(*arrays, len(terms.values), sizes, last_seen)) >= 0:
@@ -51,8 +53,8 @@ def check_exactness(terms: Terms, sizes: Ints) -> None:
     if not len(terms.violations) or np.abs(terms.values).sum() < 2**16:
         return
     if (terms.values == np.rint(terms.values)).all():
-        scoring = build_landscape(checked(terms, sizes), sizes, 1.0)[1]
-        if scoring.scale < 1 and not scoring.faithful:
+        scoring = build_landscape(terms, sizes, 1.0)[1]
+        if scoring.error:
             raise LimitError(
                 "the weights are too large to add exactly beside this many constraints; divide "
                 f"them by {1 / scoring.scale:,.0f}, or set black_box, which is exact but slower"

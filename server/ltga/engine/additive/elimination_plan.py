@@ -39,6 +39,7 @@ class Plan(NamedTuple):
 class Scratch(NamedTuple):
     marks: Bytes
     needs: Ints  # the entries that eliminating each variable took when last looked at
+    delays: Ints  # neighbours that must go before a hub, with its long list, is looked at again
     stack: Indices
     free_heads: Ints  # of lists of used-up factors, whose room in the pool is 2 ** i
     free_next: Ints
@@ -70,6 +71,7 @@ def room_for_plan(land: Landscape) -> tuple[Plan, Scratch]:
     scratch = Scratch(
         np.zeros(count, np.uint8),
         np.zeros(count, np.int32),
+        np.zeros(count, np.int32),
         np.empty(count, np.uint32),
         np.full(MAX_WIDTH + 1, -1, np.int32),
         np.empty(terms + count, np.int32),
@@ -87,13 +89,14 @@ def _enlist(plan: Plan, factor: int) -> None:
 
 
 @inlined
-def _gather_scope(plan: Plan, marks: Bytes, variable: int, factor: int, limit: int) -> int:
+def _gather_scope(plan: Plan, scratch: Scratch, variable: int, factor: int, limit: int) -> int:
     """Writes the variable's neighbours as the factor's members. Its entries, or past the limit."""
     start = end = np.int64(plan.starts[factor])
-    entries, place = 1, plan.heads[variable]
+    entries, place, marks, visited = 1, plan.heads[variable], scratch.marks, 0
     while place >= 0 and entries <= limit:
         owner = plan.owners[place]
         place = plan.following[place]
+        visited += 1
         if plan.consumers[owner] >= 0:
             continue
         for other in plan.members[plan.starts[owner] : plan.starts[owner + 1]]:
@@ -105,7 +108,7 @@ def _gather_scope(plan: Plan, marks: Bytes, variable: int, factor: int, limit: i
                 end += 1
     for other in plan.members[start:end]:
         marks[other] ^= _IN_SCOPE
-    plan.starts[factor + 1] = end
+    plan.starts[factor + 1], scratch.delays[variable] = end, visited // 64
     return entries
 
 
@@ -148,14 +151,17 @@ def _advance(draft: TermDraft, plan: Plan, scratch: Scratch, first: int, limit: 
         draft.pay(1, 0)
         depth -= 1
         variable, factor = scratch.stack[depth], terms + plan.totals.steps
-        entries = _gather_scope(plan, marks, variable, factor, min(16 * limit, 2**MAX_WIDTH))
+        entries = _gather_scope(plan, scratch, variable, factor, min(16 * limit, 2**MAX_WIDTH))
         scratch.needs[variable] = min(entries * plan.sizes[variable], 2**30)
         marks[variable] = 0
         if scratch.needs[variable] <= limit:
             marks[variable] = _ELIMINATED
             _eliminate(plan, scratch, variable, factor, entries)
             for other in plan.members[plan.starts[factor] : plan.starts[factor + 1]]:
-                if not marks[other]:
+                if scratch.delays[other]:
+                    scratch.delays[other] -= 1
+                    scratch.needs[other] = 0
+                elif not marks[other]:
                     marks[other], scratch.stack[depth] = _WAITING, other
                     depth += 1
 

@@ -32,7 +32,7 @@ class Scoring(NamedTuple):
     scale: float  # score for a unit of value
     penalty: int  # score for the smallest violation; more than any difference in value
     steps: Longs  # beside the scores: how many such penalties each has; empty if none has any
-    faithful: bool  # scores order solutions just as their fitness does
+    error: float  # the most that rounding can put a solution's value off by
 
 
 def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, Scoring]:
@@ -54,8 +54,7 @@ def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, 
 
 def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
     value_bound = _largest_sum(landscape, terms.values) or 1.0
-    violations = np.maximum(terms.violations, 0.0)
-    steps = np.empty(0)
+    violations, steps = terms.violations, np.empty(0)
     if violations.any():
         # Whole violations count in ones, and others in millionths of the largest.
         whole = (violations == np.rint(violations)).all() and violations.max() <= 2**20
@@ -68,8 +67,8 @@ def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
     penalty = 2 ** (bits + 1)
     if step_bound:
         landscape.scores[:] -= steps.astype(np.int64) * penalty
-    faithful = bits >= 53 or bool(whole and (scaled == np.rint(scaled)).all())
-    return Scoring(scale, penalty, steps.astype(np.int64), faithful)
+    error = 0.0 if (scaled == np.rint(scaled)).all() else len(terms) / scale / 2
+    return Scoring(scale, penalty, steps.astype(np.int64), error)
 
 
 @kernel

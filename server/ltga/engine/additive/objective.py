@@ -15,13 +15,15 @@ from ltga.engine.kernels.arrays import Bytes, Ints, Longs, read_only
 
 LOWEST_SCORE, HIGHEST_SCORE = -(2**63), 2**63 - 1
 
+NEGLIGIBLE = 1e-11  # as a share of a fitness
+
 
 class Objective:
     def __init__(self, terms: Terms, sizes: Ints, sign: float) -> None:
         self.landscape, self.scoring = build_landscape(terms, sizes, sign)
         self.best_score = LOWEST_SCORE  # of all that were offered to the ledger
         self._program = pack(terms)
-        self._sign = sign
+        self._terms, self._sign = terms, sign
 
     def fitness(self, solution: Bytes) -> Fitness:
         """A whole evaluation in the user's own numbers, which is all that is ever reported."""
@@ -33,6 +35,19 @@ class Objective:
         if not math.isfinite(score):
             return HIGHEST_SCORE
         return int(np.clip(score, -(2.0**62), 2.0**62)) - len(self.landscape.bases)
+
+    def vouches_for(self, fitness: Fitness) -> bool:
+        """Whether the best score, if it has this fitness, is the best fitness too."""
+        if fitness[0] < 0 and not self._has_whole_violations:
+            return False  # Their rounding can hide a smaller violation, though never none at all.
+        return self.scoring.error <= NEGLIGIBLE * abs(fitness[1]) or (
+            self.scoring.error
+            <= NEGLIGIBLE * np.abs(self._terms.values[self._terms.values != 0]).min()
+        )
+
+    @property
+    def _has_whole_violations(self) -> bool:
+        return np.array_equal(self.scoring.steps, self._terms.violations)
 
     @property
     def is_constrained(self) -> bool:

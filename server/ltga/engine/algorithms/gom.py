@@ -23,7 +23,7 @@ class Gom:
             assert search.settings.population
             solutions = [search.random_solution() for _ in range(search.settings.population)]
             self.population = Population.initial(search, np.array(solutions), self.starts)
-        elif self.population.converged:
+        elif self.population.converged or len(search.sizes) == 1:  # One variable has no mask.
             search.ledger.stop(StopReason.CONVERGED)
         else:
             _mix(search, self.population)

@@ -6,6 +6,7 @@ search from the saved solutions, and carries the counts and the history on.
 """
 
 import hashlib
+import inspect
 import time
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -23,6 +24,7 @@ from ltga.engine.driver.snapshot import State, decode, encode
 from ltga.engine.individual import Individual
 from ltga.engine.kernels.cache import ENGINE_FOLDER, source_digest
 from ltga.engine.linkage.structure import positions_of
+from ltga.engine.loading import load_metric
 
 SAVE_SECONDS = 2.0
 COST_FACTOR = 100  # A save waits this many times as long as the last one of its kind took.
@@ -78,20 +80,20 @@ class Checkpoint:
         return replace(settings, seed=seed, parallelism=parallelism)
 
     def claim(self, problem: Problem, settings: Settings) -> None:
-        identity = _identity_of(problem, settings)
+        identity, code = _identity_of(problem, settings), _code(settings)
         for name, stored in (self._identity or {}).items():
             if identity.get(name, stored) != stored:
                 raise SpecError(
                     f"the checkpoint {self.file.path} is of a run with another {name}; "
                     "repeat that run's options, or name a new file"
                 )
-        if self.file.read("code") == _code():
+        if self.file.read("code") == code:
             self.origin = self._load("origin", Progress) or self.origin
         else:
             self.origin = replace(self.progress, history=[])
             records = {"identity": identity, "origin": self.origin, "progress": self.progress}
             encoded = {name: encode(record) for name, record in records.items()}
-            self.file.write({**encoded, "code": _code()}, erase=True)
+            self.file.write({**encoded, "code": code}, erase=True)
 
     def load_snapshot(self) -> Snapshot | None:
         return self._load("snapshot", Snapshot)
@@ -116,8 +118,15 @@ class Checkpoint:
             raise SpecError(f"the checkpoint {self.file.path} is damaged: {error}") from error
 
 
-def _code() -> bytes:
-    return f"{source_digest(ENGINE_FOLDER)} numpy {np.__version__}".encode()
+def _code(settings: Settings) -> bytes:
+    """All that steers a search."""
+    metric = inspect.getmodule(load_metric(settings.metric or "").build)
+    source = (
+        inspect.getsource(metric)
+        if getattr(metric, "__file__", "").endswith(".py") and metric
+        else ""
+    )
+    return _digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
 
 
 def _identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
@@ -131,7 +140,14 @@ def _identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
     identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
     identity["interactions"] = _digest(positions_of(settings.interactions, variables))
     identity["warm_start"] = _digest(
-        [variables.solution_of(start.solution) for start in settings.warm_start]
+        [
+            (
+                variables.solution_of(start.solution),
+                start.fitness and float(start.fitness),
+                float(start.violation),
+            )
+            for start in settings.warm_start
+        ]
     )
     identity["problem"] = _digest(
         variables.plain(),

@@ -44,6 +44,7 @@ class Ledger:
         self.tally = tally
         self.budget = min((limits.evaluations or UNLIMITED) * variables, UNLIMITED)  # ticks
         self.reserved = 0  # ticks that lanes hold and may be spending
+        self.has_run_short = False  # of budget for a lane's whole slice
         self.best_fitness = tally.best.fitness if tally.best else FAILED
         self.stop_reason: StopReason | None = None
         self.error = ""

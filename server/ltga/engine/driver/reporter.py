@@ -46,9 +46,15 @@ class Reporter:
         self._statistics: dict[str, Any] = {}
 
     @property
+    def is_catching_up(self) -> bool:
+        return self.ledger.tally.ticks < self.earlier.ticks
+
+    @property
     def tally(self) -> Tally:
         now, earlier = self.ledger.tally, self.earlier
-        if now.ticks < earlier.ticks:
+        if self.is_catching_up and self.settings.noisy:
+            return earlier
+        if self.is_catching_up:
             now = replace(earlier, best=now.best)
         was_better = earlier.best and earlier.best.fitness > (
             now.best.fitness if now.best else FAILED

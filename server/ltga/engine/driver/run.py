@@ -95,7 +95,8 @@ class _Run:
     def finish(self) -> Result:
         try:
             reason = self._until_stopped(self._search)
-            if self.settings.noisy and reason is not StopReason.CANCELLED:
+            is_too_late = reason is StopReason.CANCELLED or self.reporter.is_catching_up
+            if self.settings.noisy and not is_too_late:
                 self._until_stopped(self._measure_winner)
             if self.reporter.tally.best is None and self.ledger.tally.failed_evaluations:
                 raise LtgaError(f"every evaluation failed: {self.ledger.error}")
@@ -103,9 +104,9 @@ class _Run:
                 self._provide_tree()
             self.reporter.report()
             self._save()
-        except SpecError:
-            raise
         except Exception as error:
+            if isinstance(error, SpecError) and not self.ledger.tally.ticks:
+                raise
             message = str(error) if isinstance(error, LtgaError) else describe(error)
             self._save_after_failure()
             raise RunError(message, self._result(StopReason.FAILED, message)) from error
@@ -146,17 +147,17 @@ class _Run:
             self.ledger.check()
             epoch += 1
             search.reseed(epoch)
-            if self.saved and self.kind is not Kind.EXTERNAL and self.saved.snapshot_pacer.is_due:
+            # Near the budget's end, lanes take other turns than they would in a longer run.
+            can_resume = self.kind is not Kind.EXTERNAL and not self.ledger.has_run_short
+            if self.saved and can_resume and self.saved.snapshot_pacer.is_due:
                 self.saved.save_snapshot(epoch, self.ledger.tally, self.algorithm)
 
     def _measure_winner(self) -> None:
         if self.search and isinstance(self.search.oracle, NoisyOracle):
-            ledger, most = self.ledger, self.settings.max_evaluations
-            evaluations = final_evaluations(most or max(ledger.evaluations, 100))
-            ledger.budget = ledger.tally.ticks + evaluations * ledger.variables
-            ledger.stop_reason, self.deadline = None, self.settings.max_seconds
+            self.ledger.stop_reason, self.deadline = None, self.settings.max_seconds
             self.watch.on_poll = self._poll
-            self.search.oracle.measure_winner(evaluations)
+            spent = self.settings.max_evaluations or max(self.ledger.evaluations, 100)
+            self.search.oracle.measure_winner(final_evaluations(spent))
 
     def _poll(self) -> None:
         # A compiled search is let find one solution; an evaluator may never answer.

@@ -22,7 +22,7 @@ class Interrupt(BaseException):
         self.reason = reason
 
 
-class Watch(event.Listener):  # type: ignore[misc]
+class Watch:
     """The clock stands still while numba compiles or loads a kernel."""
 
     def __init__(self, seconds: float, cancelled: Callable[[], bool] | None) -> None:
@@ -42,15 +42,17 @@ class Watch(event.Listener):  # type: ignore[misc]
         self._ended = threading.Event()
 
     def __enter__(self) -> Self:
-        for kind in _EVENTS:
-            event.register(kind, self)
+        self.adopt_thread()
         threading.Thread(target=self._tick, name="ltga-watch", daemon=True).start()
         return self
 
     def __exit__(self, *raised: object) -> None:
         self._ended.set()
-        for kind in _EVENTS:
-            event.unregister(kind, self)
+        _relay.watches.remove(self)
+
+    def adopt_thread(self) -> None:
+        """What numba does on the calling thread is this run's from now on."""
+        _relay.watches.append(self)
 
     @property
     def seconds(self) -> float:
@@ -58,7 +60,7 @@ class Watch(event.Listener):  # type: ignore[misc]
 
     @property
     def loading(self) -> bool:
-        return any(self._loading.values())
+        return any(list(self._loading.values()))
 
     def pause(self) -> None:
         with self._pausing:
@@ -106,8 +108,7 @@ class Watch(event.Listener):  # type: ignore[misc]
 
     def on_end(self, happening: Any) -> None:
         thread = threading.get_ident()
-        # Another thread may have taken the lock before this watch began.
-        if happening.kind == "numba:compiler_lock" and self._loading.get(thread):
+        if happening.kind == "numba:compiler_lock":
             self._loading[thread] -= 1
             self.resume()
             self.compiling = self.compiling and self.loading
@@ -115,3 +116,23 @@ class Watch(event.Listener):  # type: ignore[misc]
     def _tick(self) -> None:
         while not self._ended.wait(POLL_SECONDS):
             self.due[0] = 1
+
+
+class _Relay(event.Listener, threading.local):  # type: ignore[misc]
+    """numba tells its listeners of every thread; this passes each event to that thread's runs."""
+
+    def __init__(self) -> None:
+        self.watches: list[Watch] = []
+
+    def on_start(self, happening: Any) -> None:
+        for watch in self.watches:
+            watch.on_start(happening)
+
+    def on_end(self, happening: Any) -> None:
+        for watch in self.watches:
+            watch.on_end(happening)
+
+
+_relay = _Relay()
+for _kind in _EVENTS:
+    event.register(_kind, _relay)

@@ -1,7 +1,7 @@
 """An oracle for a noisy function: no cache, and a lucky draw is checked before it leads."""
 
 from collections import deque
-from statistics import fmean
+from statistics import mean
 
 from ltga.engine.external.oracle import Oracle
 from ltga.engine.external.window import Window
@@ -9,7 +9,7 @@ from ltga.engine.individual import FAILED, Fitness, Individual
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.lanes.lane import Track
 
-CONFIRMATIONS = 3
+CONFIRMATIONS, TARGET_CONFIRMATIONS = 3, 20
 FINALISTS = 4
 FINAL_SHARE = 0.15  # of a run's evaluations or seconds, for choosing and measuring the winner
 MOST_FINAL_EVALUATIONS = 100
@@ -19,7 +19,8 @@ def mean_of(draws: list[Fitness]) -> Fitness:
     succeeded = [draw for draw in draws if draw is not FAILED]
     if not succeeded:
         return FAILED
-    return fmean(draw[0] for draw in succeeded), fmean(draw[1] for draw in succeeded)
+    feasibility, value = (mean(part) for part in zip(*succeeded, strict=True))
+    return feasibility, value
 
 
 def final_evaluations(evaluations: int) -> int:
@@ -38,7 +39,9 @@ class NoisyOracle(Oracle):
         if ledger.tally.best is None and fitness is not FAILED:
             ledger.tally.best = Individual(solution.copy(), fitness)  # if the run ends right here
         draws: list[Fitness] = []
-        while fitness > ledger.best_fitness and len(draws) < CONFIRMATIONS:
+        while (fitness > ledger.best_fitness and len(draws) < CONFIRMATIONS) or (
+            fitness >= ledger.limits.goal and len(draws) < TARGET_CONFIRMATIONS
+        ):
             draws.append(self._window.evaluate(solution))
             fitness = mean_of(draws)
         if fitness > ledger.best_fitness:
@@ -51,6 +54,8 @@ class NoisyOracle(Oracle):
         ledger = self._ledger
         if ledger.tally.best is None:
             return
+        self._window.drain()
+        ledger.budget = ledger.tally.ticks + evaluations * ledger.variables
         finalists = list(reversed(self._finalists)) or [ledger.tally.best.solution]
         each = evaluations // (2 * len(finalists)) if len(finalists) > 1 else 0
         heats: list[list[Fitness]] = [[] for _ in finalists]

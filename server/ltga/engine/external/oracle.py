@@ -80,7 +80,8 @@ class Oracle:
             self._sweep = self._sweep or itertools.product(*map(range, self._track.sizes))
             for candidate in map(bytes, self._sweep):
                 self._evaluate_if_new(candidate)
-            self._ledger.stop(StopReason.EXHAUSTED)
+            while self._out:  # The last answer ends the run.
+                self._track.ring.await_turn()
         elif self.repeats >= STALL_AFTER_REPEATS:
             self._ledger.stop(StopReason.STALLED)
         self._ledger.check()

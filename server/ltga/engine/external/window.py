@@ -57,6 +57,13 @@ class Window:
             self._collect(POLL_SECONDS)
         return self._use(number)
 
+    def drain(self) -> None:
+        """After an interruption: waits for the answers that no lane is left to use."""
+        while len(self._arrived) < len(self._out):
+            self._submit()
+            self._collect(POLL_SECONDS)
+        self.salvage()
+
     def salvage(self) -> list[tuple[Bytes, Fitness]]:
         """After an interruption: the answers that came but were not yet used."""
         numbers = sorted(self._arrived)
@@ -71,6 +78,7 @@ class Window:
         if self._replaying:
             self._replaying = False
             self._watch.resume()
+            self._watch.due[0] = bool(number)  # Its time may have run out already.
         self._watch.poll()
         if isinstance(self._source, UserFunction) and not self._source.batch:
             self._receive([(number, self._source.evaluate_one(solution))])

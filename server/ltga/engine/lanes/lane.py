@@ -131,6 +131,8 @@ class Lane(ABC, Generic[Draft]):
     def _begin_slice(self) -> None:
         ledger, ring = self.ledger, self.track.ring
         ledger.check()
+        wanted = self._slice_evaluations() * ledger.variables
+        ledger.has_run_short |= ledger.budget - ledger.tally.ticks - ledger.reserved < wanted
         while (free := ledger.budget - ledger.tally.ticks - ledger.reserved) <= 0:
             if not ledger.reserved:
                 ledger.stop(StopReason.MAX_EVALUATIONS)
@@ -138,7 +140,7 @@ class Lane(ABC, Generic[Draft]):
                 ring.leave_turn()
                 ring.await_turn()
             ledger.check()
-        self._reserved = min(free, self._slice_evaluations() * ledger.variables)
+        self._reserved = min(free, wanted)
         ledger.reserved += self._reserved
         self.meter["allowance"] = self._reserved
         ring.leave_turn()

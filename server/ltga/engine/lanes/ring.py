@@ -9,6 +9,7 @@ from functools import partial
 from greenlet import getcurrent, greenlet
 
 from ltga.engine.driver.ledger import Stop
+from ltga.engine.driver.watch import Watch
 
 Routine = Callable[[], None]
 
@@ -46,8 +47,8 @@ class Ring:
 class ThreadRing(Ring):
     """The same order of turns, with up to `threads` lanes computing between theirs."""
 
-    def __init__(self, threads: int, halt: Callable[[], None]) -> None:
-        self._halt = halt
+    def __init__(self, threads: int, watch: Watch) -> None:
+        self._watch = watch
         self._cores = threading.Semaphore(threads)
         self._turns: deque[threading.Lock] = deque()  # a lane's lock opens when its turn comes
         self._own = threading.local()
@@ -88,6 +89,7 @@ class ThreadRing(Ring):
 
     def _drive(self, routine: Routine, turn: threading.Lock, turns: list[threading.Lock]) -> None:
         self._own.turn, self._own.computing = turn, False
+        self._watch.adopt_thread()
         try:
             self.await_turn()
             _until_stop(routine)
@@ -105,7 +107,7 @@ class ThreadRing(Ring):
 
     def _fail(self, failure: BaseException, turns: list[threading.Lock]) -> None:
         self._failure = self._failure or failure
-        self._halt()
+        self._watch.halt()
         for turn in turns:
             _open(turn)
 

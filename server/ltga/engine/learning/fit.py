@@ -1,7 +1,5 @@
 """Fits the model to every combination of a few variables, with all others at the base."""
 
-import math
-
 from ltga.engine.kernels.arrays import Indices
 from ltga.engine.kernels.compile import inlined, subroutine
 from ltga.engine.learning.model import Model
@@ -40,7 +38,7 @@ def fit(draft: OpaqueDraft, model: Model, group: Indices) -> int:
     while _count_on(draft, model, group):
         if not _locate(draft, model, group)[0]:
             fitness = draft.attempt()
-            if fitness[1] == -math.inf or model.totals[0].nodes == len(model.nodes):
+            if not model.can_hold(fitness) or model.totals[0].nodes == len(model.nodes):
                 for variable in group:
                     draft.solution[variable] = model.base[variable]
                 return UNFIT

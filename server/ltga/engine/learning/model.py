@@ -27,6 +27,8 @@ NODE = record(
 _TOTALS = record(nodes=np.int64, magnitude=np.complex128)
 ROUNDING = 1e-11  # Smaller differences, as a share of the largest fitness seen, are no term.
 
+LARGEST = 1e250  # A larger fitness stands for "forbidden", and would overflow in sums.
+
 
 @inlined_methods
 class Model(NamedTuple):
@@ -77,6 +79,9 @@ class Model(NamedTuple):
                     at = np.uint32(nodes[at].parent)
                 at = np.uint32(0 if at == top else nodes[at].sibling)
         return total
+
+    def can_hold(self, fitness: Fitness) -> bool:
+        return abs(fitness[1]) - fitness[0] < LARGEST
 
     def residual(self, fitness: Fitness, predicted: complex) -> complex:
         """What the fitness has beyond the base's and the prediction, less mere rounding."""

@@ -1,6 +1,5 @@
 """Finds what the model lacks: where a probe disagrees with it, bisect down to a few variables."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +74,7 @@ def _compare(
     for part in (probe.variables[:count], probe.group[:order]):
         predicted += model.predict(draft.solution, part, known)
     _place(draft, probe, count, order, model.base)
-    if fitness[1] == -math.inf:
+    if not model.can_hold(fitness):
         return UNFIT
     return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
 

@@ -80,9 +80,6 @@ def positions_of(
             f"from 0 to {len(variables) - 1}"
         )
 
-    for group in interactions:
-        if isinstance(group, str) or not np.iterable(group):
-            raise SpecError(f"interactions must list groups of variables, not {group!r:.80}")
     return [sorted(set(map(position, group))) for group in interactions]
 
 

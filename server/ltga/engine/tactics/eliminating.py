@@ -36,8 +36,9 @@ class Eliminating(Tactic):
         self.tried = MOST_ENTRIES
         solution = np.zeros(len(search.sizes), np.uint8)
         lane.perform(eliminate, plan, Tables.room_for(plan), solution)
-        search.ledger.offer(*lane.evaluate(solution))
-        if lane.objective.scoring.faithful:
+        best = lane.evaluate(solution)
+        search.ledger.offer(*best)
+        if lane.objective.vouches_for(best.fitness):
             search.ledger.stop(StopReason.EXHAUSTED)
 
     def _affordable(self, search: Search) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltga.engine.lanes.opaque import ExternalLane, OpaqueLane
-from ltga.engine.learning.model import Model, empty_model
+from ltga.engine.learning.model import LARGEST, Model, empty_model
 from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, TOO_DENSE, Probe, explore, verify
 from ltga.engine.learning.tables import as_terms
 from ltga.engine.search import Search
@@ -43,7 +43,8 @@ class Learning(Tactic):
             return 0.0
         if not self.model:
             first = max(FIRST_SWEEPS * search.moves, FIRST_TURNS * len(search.lanes))
-            return 20.0 * (search.ledger.evaluations >= first)
+            has_base = max(map(abs, search.ledger.best_fitness)) < LARGEST
+            return 20.0 * (has_base and search.ledger.evaluations >= first)
         if self.model.totals["nodes"][0] == len(self.model.nodes):
             return 0.0
         if agreements >= AGREEMENTS:
