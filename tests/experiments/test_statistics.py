@@ -53,3 +53,7 @@ def test_a_size_with_a_failure_is_left_out_of_fits():
 
 def test_ratios_pair_instances():
     assert ratios({1: {0: 6, 1: 8}, 2: {0: 1}, 3: {0: 1}}, {1: {1: 2}, 3: {1: 1}}) == {1: {1: 4}}
+
+
+def test_equal_values_do_not_grow():
+    assert fit({n: {0: 1.0, 1: 1.0} for n in (10, 20)}, "polynomial").b == (0, 0, 0)

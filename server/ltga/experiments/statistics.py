@@ -77,8 +77,9 @@ def fit(samples: Samples, growth: str) -> Fit | None:
     sizes, values = np.transpose([(n, v) for n in samples for v in samples[n].values()])
     is_power = growth == "polynomial"
     line = stats.linregress(np.log(sizes) if is_power else sizes, np.log(values))
-    slope = _within(line.slope, line.stderr, len(sizes) - 2)
-    factor = _within(line.intercept, line.intercept_stderr, len(sizes) - 2).exp()
+    errors = np.nan_to_num([line.stderr, line.intercept_stderr])  # NaN if all values are equal
+    slope = _within(line.slope, errors[0], len(sizes) - 2)
+    factor = _within(line.intercept, errors[1], len(sizes) - 2).exp()
     return Fit(factor, slope if is_power else slope.exp())
 
 

@@ -43,7 +43,8 @@ def _draw_panel(axes: Axes, family: Family, by_method: Mapping[str, Samples]) ->
         style = line_style(number)
         for size, values in samples.items():
             mean, low, high = geometric_mean(list(values.values()))
-            axes.plot([size, size], [low, high], color=style["color"], linewidth=0.8)
+            # As a bare artist, the vast interval of two instances does not stretch the axis.
+            axes.add_artist(Line2D([size, size], [low, high], color=style["color"], linewidth=0.8))
             axes.plot(size, mean, "o", color=style["color"], markersize=3.5)
         if curve := fit(samples, family.growth):
             sizes, (a, b) = np.array(sorted(samples), float), (curve.a.value, curve.b.value)
@@ -53,9 +54,10 @@ def _draw_panel(axes: Axes, family: Family, by_method: Mapping[str, Samples]) ->
     axes.set(xscale="log" if is_power else "linear", xlabel=name)
     if axes.lines:
         axes.set_yscale("log")
+        axes.set_ymargin(0.2)
     ticks = sorted(family.sizes)[:: 1 + len(family.sizes) // 7]
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.tick_params(which="both", labelsize=7)
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(fontsize=7, handlelength=1, labelspacing=0.2)
+        axes.legend(fontsize=7, handlelength=1, labelspacing=0.2, ncols=2, columnspacing=1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib import colormaps
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from ltga.experiments.design import Design, Family
 from ltga.experiments.pictures.canvas import add_legend, canvas, plain
@@ -35,6 +35,9 @@ def draw_success(
                     dash = _DASHES[[*dict.fromkeys(algorithms)].index(algorithms[number]) % 4]
                     axes.step(*_curve(runs, effort), dash, where="post", color=colours(number + 1))
                 axes.set(xscale="log", xlabel=title, ylim=(-0.02, 1.02))
+                axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+                axes.xaxis.set_major_formatter("{x:,.10g}")
+                axes.xaxis.set_minor_formatter(NullFormatter())
                 axes.yaxis.set_major_formatter(PercentFormatter(1))
                 axes.grid(alpha=0.3)
         add_legend(figure, grid[0, 0].lines, [method.label for method in methods], 7)
