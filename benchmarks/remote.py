@@ -161,7 +161,7 @@ def throughput(seconds: float, repeats: int) -> None:
     rates = dict(zip(names, asyncio.run(stream_rates(seconds, repeats)), strict=True))
     with running_server() as server, numpy_evaluator(server.address):
         whole_run_rate(server, 0.2, 32)
-        for parallelism in 32, 2 * BATCH:
+        for parallelism in 16, 2 * BATCH:
             samples = [whole_run_rate(server, seconds, parallelism) for _ in range(repeats)]
             rates[f"whole run, parallelism {parallelism}"] = statistics.median(samples)
     bare = rates[names[0]]
@@ -176,7 +176,7 @@ def running_server() -> Iterator[ServerProcess]:
         yield server
 
 
-def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int) -> list[float]:
+def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int, plain: bool) -> list[float]:
     """The seconds and evaluations to a 100-bit trap's optimum, and the share of time at work."""
     chance, naps = random.Random(seed), []
 
@@ -187,7 +187,7 @@ def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int) -> list[f
         return int(np.where(ones == 5, 5, 4 - ones).sum())
 
     with ThreadPoolExecutor(evaluators) as threads:
-        settings = {"seed": seed, "parallelism": lanes, "target": 100}
+        settings = {"seed": seed, "parallelism": lanes, "target": 100, "mixing_only": plain}
         result = client.solve(trap, variables=100, executor=threads, **settings)
     assert result.best_fitness == 100
     # Calls that the run's end cut short count for nothing.
@@ -195,14 +195,16 @@ def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int) -> list[f
     return [result.seconds, result.evaluations, busy]
 
 
-def scaling(seeds: int) -> None:
+def scaling(seeds: int, plain: bool) -> None:
     with running_server() as server, ThreadPoolExecutor(seeds) as side_by_side:
         client = server.client()
         # These sleep nearly all the time, so they can share the machine with each other.
-        lone = list(side_by_side.map(lambda seed: sleepy_run(client, 1, 1, seed), range(seeds)))
+        lone = list(
+            side_by_side.map(lambda seed: sleepy_run(client, 1, 1, seed, plain), range(seeds))
+        )
         runs = {(1, 1): lone}
         for lanes in 32, 64, 96:
-            runs[32, lanes] = [sleepy_run(client, 32, lanes, seed) for seed in range(seeds)]
+            runs[32, lanes] = [sleepy_run(client, 32, lanes, seed, plain) for seed in range(seeds)]
     medians = {shape: np.median(samples, axis=0) for shape, samples in runs.items()}
     sooner = {shape: medians[1, 1][0] / median[0] for shape, median in medians.items()}
     rows = [
@@ -217,11 +219,12 @@ def scaling(seeds: int) -> None:
 @click.argument("parts", nargs=-1, type=click.Choice(["throughput", "scaling"]))
 @click.option("--seconds", default=2.0, help="The length of each throughput sample.")
 @click.option("--repeats", default=3, help="Samples or seeds for each median.")
-def main(parts: tuple[str, ...], seconds: float, repeats: int) -> None:
+@click.option("--mixing-only", is_flag=True, help="For scaling: the pyramid alone.")
+def main(parts: tuple[str, ...], seconds: float, repeats: int, mixing_only: bool) -> None:
     if not parts or "throughput" in parts:
         throughput(seconds, repeats)
     if not parts or "scaling" in parts:
-        scaling(repeats)
+        scaling(repeats, mixing_only)
 
 
 if __name__ == "__main__":

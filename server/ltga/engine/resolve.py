@@ -65,7 +65,7 @@ def estimate_memory(problem: Problem, settings: Settings) -> int:
     if kind is Kind.EXTERNAL:
         total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, settings.max_evaluations or 2**62)
     if settings.algorithm != "ils" and not links_sparsely(problem, settings):
-        total += 4 * count * count
+        total += 4 * count * count * (settings.threads if settings.algorithm == "pyramid" else 1)
     if settings.algorithm == "pyramid":
         members = min(pyramid.capacity(count), settings.max_evaluations or 2**62)
         return total + members * (2 * count + pyramid.MEMBER_BYTES)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ltga.engine.algorithms.population import Population
 from ltga.engine.individual import FAILED, Individual
 from ltga.engine.lanes.lane import Lane
@@ -25,12 +27,17 @@ class Level:
     masks: Masks | None = None
     relearn_at: float = 0.0
 
-    def current_masks(self, search: Search, is_lowest: bool) -> Masks:
+    def current_masks(self, search: Search, lane: Lane[Any], is_lowest: bool) -> Masks:
         if self.masks is None or len(self.members) >= self.relearn_at:
-            learn = search.linkage.learn if is_lowest else search.linkage.learn_aside
-            tree = learn(self.members.solutions, search.random)
-            self.masks = tree.smallest_first(search.random, prune=True)
             self.relearn_at = len(self.members) * RELEARN_GROWTH
+            solutions = self.members.solutions
+            random = np.random.default_rng(search.random.integers(2**63))
+            with lane.out_of_turn():
+                tree = search.linkage.learn_aside(solutions, random)
+                masks = tree.smallest_first(random, prune=True)
+            self.masks = masks
+            if is_lowest:
+                search.linkage.latest = tree
         return self.masks
 
     def newer_half(self) -> "Level":
@@ -51,7 +58,7 @@ class Pyramid:
             height += 1
             if len(level.members) == 1:
                 continue
-            if lane.absorb(level.current_masks(search, height == 1), level.members.solutions):
+            if lane.absorb(level.current_masks(search, lane, height == 1), level.members.solutions):
                 self._add(lane.take(), height)
 
     @cached_property

@@ -1,7 +1,8 @@
 """A lane holds a solution and works on it, within the effort that the ledger allows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -91,6 +92,13 @@ class Lane(ABC, Generic[Draft]):
         returned = kernel(draft or self.draft, *arguments)
         self._end_slice()
         return returned
+
+    @contextmanager
+    def out_of_turn(self) -> Iterator[None]:
+        """For work that other threads need not wait for, and that touches nothing shared."""
+        self.track.ring.leave_turn()
+        yield
+        self.track.ring.await_turn()
 
     def settle(self) -> None:
         ticks, partial, failed, steps, recombinations = self._counts.tolist()

@@ -128,6 +128,10 @@ class ExternalLane(OpaqueLane):
     def _offer_best(self) -> None:
         pass
 
+    @contextmanager
+    def out_of_turn(self) -> Iterator[None]:
+        yield
+
     def _begin_slice(self) -> None:
         self.ledger.check()
 

@@ -1,7 +1,8 @@
 """Learns a linkage tree from a population, by the run's metric."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ class Linkage:
     pulse: Pulse
     poll: Callable[[], None]
     latest: Tree | None = None  # of the whole population, or of the pyramid's lowest level
+    _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
 
     def learn(self, solutions: Bytes, random: np.random.Generator) -> Tree:
         self.latest = self.learn_aside(solutions, random)
@@ -54,7 +56,8 @@ class Linkage:
 
     def _score(self, count: int, *arguments: Any) -> Floats:
         self.poll()
-        distances = np.require(self.metric.distances(*arguments), np.float32, ["C", "W"])
+        with self._one_at_a_time:  # A plugin need not be safe for threads.
+            distances = np.array(self.metric.distances(*arguments), np.float32)
         if distances.shape != (count,) or not 0 <= distances.min() <= distances.max() < 1e37:
             raise LtgaError(f"the metric must give {count} finite distances, none negative")
         return distances
