@@ -40,6 +40,7 @@ def crashes(bits):
 
 def hangs(bits):
     if is_cursed(bits):
+        print("hanging", file=sys.stderr)
         time.sleep(3600)
     return trap(bits)
 

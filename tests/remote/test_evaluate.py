@@ -149,12 +149,17 @@ def test_a_mistake_ends_it_with_one_line(evaluate, arguments, text):
 
 @pytest.mark.parametrize(
     ("kind", "stop"),
-    [(as_python, signal.SIGKILL), (as_python, signal.SIGINT), (as_command, signal.SIGTERM)],
+    [
+        (as_python, signal.SIGKILL),
+        (as_python, signal.SIGINT),
+        (as_command, signal.SIGKILL),
+        (as_command, signal.SIGTERM),
+    ],
 )
 def test_its_busy_workers_end_with_it(client, pool, evaluate, kind, stop):
     evaluator = evaluate(*kind("hangs")).joined()
     run_id = client.submit("remote", pool=pool, variables=4, parallelism=16)
-    time.sleep(0.5)
+    wait_until(lambda: "hanging" in evaluator.log())
     children = evaluator.process.children(recursive=True)
     evaluator.process.send_signal(stop)
     wait_until(lambda: all(map(is_gone, [evaluator.process, *children])), 10)

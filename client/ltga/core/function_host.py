@@ -4,10 +4,7 @@ worker. It stands in core so that neither imports gRPC."""
 import contextlib
 import os
 import pkgutil
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -60,13 +57,6 @@ def _serve(name: str, batch: bool, connection: Connection) -> None:
         connection.send((answers.values.tobytes(), answers.violations.tobytes(), answers.errors))
 
 
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os.killpg(os.getpid(), signal.SIGKILL)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         _serve(sys.argv[1], sys.argv[2] == "1", Connection(int(sys.argv[3])))

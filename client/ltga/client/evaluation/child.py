@@ -5,6 +5,7 @@ import contextlib
 import os
 import select
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ from typing import Any, Generic, TypeVar
 
 from ltga.core.dispatch.batch import Blame, Fault
 from ltga.core.errors import LtgaError, SpecError
+from ltga.core.lifeline import kill_on_hang_up
 
 POLL_SECONDS = 0.05
 EXIT_SECONDS = 0.5  # for a child to end by itself once its input has
@@ -22,16 +24,26 @@ FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 class Child(abc.ABC):
     """Its stderr passes through to ours, and the last line of it explains a crash."""
 
-    def __init__(self, command: Sequence[str], name: str, **options: Any) -> None:
+    def __init__(
+        self, command: Sequence[str], name: str, pass_fds: Sequence[int] = (), **options: Any
+    ) -> None:
         self.name = name
-        environment = os.environ | {"PYTHONUNBUFFERED": "1"}
-        try:
-            # A session of its own keeps Ctrl-C from it, and lets `kill` reach all that it starts.
-            self._process = subprocess.Popen(
-                command, stderr=subprocess.PIPE, env=environment, start_new_session=True, **options
-            )
-        except OSError as error:
-            raise SpecError(f"cannot start {command[0]!r}: {error.strerror}") from None
+        self._lifeline, theirs = socket.socketpair()
+        with theirs:
+            try:
+                self._process = subprocess.Popen(
+                    command,
+                    stderr=subprocess.PIPE,
+                    env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                    pass_fds=[*pass_fds, theirs.fileno()],
+                    # This keeps Ctrl-C from it, and lets `kill` reach all that it starts.
+                    start_new_session=True,
+                    **options,
+                )
+            except OSError as error:
+                self._lifeline.close()
+                raise SpecError(f"cannot start {command[0]!r}: {error.strerror}") from None
+            kill_on_hang_up(theirs, self._process.pid)
         self._killed = False
         self._last_words = b""
         self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
@@ -58,6 +70,7 @@ class Child(abc.ABC):
             self._killed = True
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
+            self._lifeline.close()
         self._process.wait()
 
     def death(self) -> Fault:

@@ -1,11 +1,12 @@
 """Where a worker process begins. The server imports this too, so the engine is not imported."""
 
 import contextlib
-import fcntl
 import os
 import signal
 import socket
 from pathlib import Path
+
+from ltga.core.lifeline import kill_on_hang_up
 
 
 def main(control: socket.socket, handover: socket.socket, lifeline: socket.socket) -> None:
@@ -28,14 +29,7 @@ def main(control: socket.socket, handover: socket.socket, lifeline: socket.socke
 
 
 def _die_with_server(lifeline: socket.socket) -> None:
-    """Has Linux kill this process group when the server's end of the lifeline closes.
-
-    A watching thread could not do it while a plugin spins with the GIL held.
-    """
-    if hasattr(fcntl, "F_SETSIG"):
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    kill_on_hang_up(lifeline, os.getpgrp())
     with contextlib.suppress(BlockingIOError):
         lifeline.recv(1, socket.MSG_DONTWAIT)
         os._exit(0)  # it had closed already
