@@ -56,7 +56,7 @@ def test_ltga_solve_runs_a_command(expected):
         ("-1.5e3", -1500, 0),
         (" 7\r", 7, 0),
         ("[2, 0.5]", 2, 0.5),
-        ('{"fitness": 2, "violation": 1, "note": "x"}', 2, 1),
+        ('{"fitness": 2, "violation": 1}', 2, 1),
         ('{"fitness": 2, "error": null}', 2, 0),
     ],
 )
@@ -72,6 +72,7 @@ def test_the_forms_of_an_answer(line, fitness, violation):
         (answering('{"error": "bad mesh"}'), "bad mesh"),
         (answering("Segment 4 done"), "printed 'Segment 4 done', which is not a fitness"),
         (answering('{"level": "info"}'), "which is not a fitness"),
+        (answering('{"fitness": 2, "violaton": 1}'), "or error, not 'violaton'"),
         ("echo Welcome; " + answering("1"), "'Welcome"),
         ("echo 5; sleep 9", "one line for each candidate"),
         ("while read x; do printf '1\\n2\\n'; done", "one line for each candidate"),
@@ -81,7 +82,9 @@ def test_the_forms_of_an_answer(line, fitness, violation):
         ("read x; sleep 99 & exit 4", "status 4"),
     ],
 )
-def test_a_bad_answer_is_a_failure_with_its_cause(script, text):
+def test_a_bad_answer_is_a_failure_with_its_cause(script, text, monkeypatch):
+    if "sleep 0.001" in script:  # on a busy machine, the second line may be long in coming
+        monkeypatch.setattr(program_module, "PROBATION_SECONDS", 30)
     [(fitness, _, error)] = ask(script)
     assert np.isnan(fitness)
     assert text in error

@@ -200,18 +200,19 @@ def _cannot_start(fault: Fault) -> SpecError:
 def _parse(line: bytes, name: str) -> Outcome:
     with contextlib.suppress(ValueError):
         return float(line), 0.0, ""  # also takes the nan and inf that C prints
-    with contextlib.suppress(ValueError, TypeError, OverflowError, RecursionError):
+    advice = ADVICE
+    try:
         match json.loads(line):
             case {"error": error} if error:
                 return math.nan, 0.0, one_line(str(error))
             case None | {"fitness": None} | [None, _]:
                 return math.nan, 0.0, f"{name} answered null"
-            case dict(answer):
-                answer.pop("error", None)
-                return *read_fitness(answer), ""
             case answer:
                 return *read_fitness(answer), ""
-    raise Fault(f"{name} printed {_shown(line)}, which is not a fitness; {ADVICE}")
+    except (ValueError, TypeError, OverflowError, RecursionError) as mistake:
+        if b'"fitness"' in line:  # meant as an answer, and so no stray line of a log
+            advice = str(mistake)
+    raise Fault(f"{name} printed {_shown(line)}, which is not a fitness; {advice}")
 
 
 def _shown(output: bytes) -> str:
