@@ -35,6 +35,7 @@ DAMAGED = [
     ("maxsat", f"p cnf 3 1\n{2**70} 0\n", "line 2: expected integer literals"),
     ("maxsat", "p cnf 3 1\n1 0\np cnf 3 1\n", "line 3: expected integer literals"),
     ("maxsat", "p cnf 3 1\n1 0\n%\n2 0\n", "line 4: expected nothing but 0"),
+    ("maxsat", "h 1 0\n0\n2 -1 0\n", "line 2: expected a header, or a weight"),
     ("maxsat", "p wcnf 3 1 5\n-2 1 0\n", "line 2: expected a clause's weight"),
     ("maxsat", "h 1 2 0\nnan 1 0\n", "line 2: expected a clause's weight"),
     ("maxsat", "h 1 2\n3 1 0\n", "line 1: expected a header, or a weight or h"),

@@ -64,7 +64,7 @@ def _read_headless(rows: Rows, file: Instance) -> tuple[Variables, Clauses]:
 def _whole_clauses(rows: Rows) -> Rows:
     """With no count to check, a lost 0 would turn the next line's weight into a literal."""
     for line, words in rows:
-        if words[-1] != "0":
+        if words[-1] != "0" or len(words) == 1:
             raise unexpected(line, "a header, or a weight or h, literals and a closing 0", words)
         yield line, words
 
