@@ -101,8 +101,36 @@ def test_an_executor_that_is_shut_down_ends_the_wait(client):
     assert next(client.runs()).state is RunState.CANCELLED
 
 
+def test_an_executor_that_gives_up_midway_leaves_the_best_so_far(client):
+    def shut_down(update):
+        if update.best_solution:
+            executor.shutdown(wait=False)
+
+    with ThreadPoolExecutor(2) as executor, pytest.raises(RunError, match="shutdown") as caught:
+        client.solve(sum, variables=300, executor=executor, on_update=shut_down, max_seconds=60)
+    best = caught.value.result
+    assert (best.stop_reason, best.best_fitness) == (StopReason.FAILED, sum(best.best_solution))
+
+
+def test_a_watcher_does_not_wait_on_for_an_executor_that_is_shut_down(client):
+    executor = ThreadPoolExecutor(2)
+    executor.shutdown()
+    run_id = client.submit(sum, variables=30, max_seconds=10)
+    evaluating = client.evaluating(run_id, sum, variables=30, executor=executor)
+    with evaluating, pytest.raises(LtgaError, match="shutdown"):
+        list(client.watch(run_id))
+    client.cancel(run_id)
+
+
+def test_a_pool_that_nobody_could_join_is_refused_at_once(client):
+    with pytest.raises(SpecError, match="1 to 200 characters"):
+        client.submit("remote", pool="p" * 201, variables=3)
+
+
 def test_a_functions_run_can_be_taken_up_later(client):
-    run_id = client.submit(sum, variables=30, seed=1, max_evaluations=50)
+    keywords = {"variables": 30, "seed": 1, "max_evaluations": 50, "request_id": "taken up later"}
+    run_id = client.submit(sum, **keywords)
+    assert client.submit(sum, **keywords) == run_id
     with client.evaluating(run_id, sum, variables=30):
         assert client.result(run_id).evaluations == 50
         client.continue_run(run_id, max_evaluations=None, target=30)

@@ -95,6 +95,17 @@ def test_a_run_cancelled_as_it_resumes_keeps_the_best_it_had_reported(start_serv
     assert result.best_fitness >= reported.best_fitness
 
 
+def test_ctrl_c_does_not_wait_for_a_lost_server(start_server):
+    server = start_server()
+
+    def interrupt(update):
+        server.kill()
+        raise KeyboardInterrupt
+
+    with pytest.raises(UnavailableError, match=r"for \d s.*the server keeps run \w+"):
+        server.client().solve(**ENDLESS, on_update=interrupt)
+
+
 def test_a_cancelled_run_stays_so_and_a_client_gives_up_in_the_end(start_server):
     server = start_server()
     client = server.client(reconnect_seconds=0.3)
@@ -146,6 +157,19 @@ def test_a_checkpoint_that_cannot_be_written_fails_the_run_until_it_is_continued
     assert len(caught.value.result.best_solution) == 900
     client.continue_run(run_id)
     wait_for_evaluations(client, run_id, caught.value.result.evaluations + 1)
+
+
+def test_a_damaged_checkpoint_fails_its_run_and_keeps_the_best_so_far(server, client):
+    run_id = client.submit(**ENDLESS)
+    wait_for_evaluations(client, run_id)
+    before = client.cancel(run_id).result
+    (server.data / "checkpoints" / f"{run_id}.sqlite").write_bytes(b"damaged" * 1000)
+    client.continue_run(run_id)
+    with pytest.raises(RunError, match=r"checkpoint .* cannot be used") as caught:
+        client.result(run_id)
+    assert caught.value.result.best_fitness == before.best_fitness
+    warm = client.solve(**ENDLESS, warm_start=run_id, max_evaluations=1)
+    assert warm.best_fitness == before.best_fitness
 
 
 def test_a_second_server_may_share_neither_folder_nor_port(server, start_server):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -29,6 +31,8 @@ from ltga.v1 import spec_pb2
 
 if TYPE_CHECKING:
     from ltga.client.evaluation.crew import Crew
+
+PARTING_SECONDS = 1.5  # for which a caller who is leaving tries to reach a lost server
 
 
 class Client:
@@ -75,25 +79,19 @@ class Client:
         in `parameters`), a ProblemSpec, a Problem, a dimod model, or a function, which is
         evaluated in this process. `warm_start` also takes the ids of earlier runs.
         """
-        submission = submission_of(problem, file, self._with_starts(keywords), executor is not None)
+        request_id, keywords = uuid.uuid4().hex, self._with_starts(keywords)
+        submission = submission_of(problem, file, keywords, request_id, executor is not None)
         if executor is not None and submission.function is None:
             raise SpecError("an executor goes only with a function")
         with contextlib.ExitStack() as stack:
             crew = None
             if function := submission.function:
                 crew = stack.enter_context(self._serving(submission.problem, function, executor))
-            run_id = self._create(submission, None)
+            run_id = self._create(submission, request_id)
             try:
-                return self._wait(run_id, on_update, crew)
-            except KeyboardInterrupt:
-                return _checked(self.cancel(run_id))
+                return self._wait_or_cancel(run_id, on_update, crew)
             except UnavailableError as error:
                 raise UnavailableError(f"{error}; the server keeps run {run_id}") from None
-            except BaseException:
-                # The caller never learns the id, so could not stop the run.
-                with contextlib.suppress(LtgaError):
-                    self.cancel(run_id)
-                raise
 
     def submit(
         self,
@@ -105,7 +103,8 @@ class Client:
     ) -> str:
         """Starts what `solve` would, and gives the run's id. The same `request_id` gives the same
         run. A function's run advances only while `evaluating` serves it."""
-        submission = submission_of(problem, file, self._with_starts(keywords), False)
+        request_id = request_id or uuid.uuid4().hex
+        submission = submission_of(problem, file, self._with_starts(keywords), request_id)
         return self._create(submission, request_id)
 
     @contextlib.contextmanager
@@ -133,6 +132,8 @@ class Client:
             api.WatchRunRequest(run_id=run_id, after_sequence=after)
         ):
             if response.HasField("update"):
+                if crew := self._crews.get(run_id):
+                    crew.check()
                 yield from_message(response.update, Update)
 
     def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
@@ -146,8 +147,7 @@ class Client:
 
     def cancel(self, run_id: str) -> Run:
         """Ends the run, and gives it with its best so far."""
-        request = api.CancelRunRequest(run_id=run_id)
-        return from_message(self._connection.call("CancelRun", request), Run)
+        return self._cancel(run_id, math.inf)
 
     def continue_run(self, run_id: str, **settings: Any) -> Run:
         """Takes up an ended run under new limits, counted from its beginning. None lifts one."""
@@ -177,6 +177,28 @@ class Client:
         listed = self._connection.call("ListPlugins", api.ListPluginsRequest())
         return [from_message(plugin, PluginInfo) for plugin in listed.plugins]
 
+    def _cancel(self, run_id: str, patience: float) -> Run:
+        request = api.CancelRunRequest(run_id=run_id)
+        return from_message(self._connection.call("CancelRun", request, patience), Run)
+
+    def _wait_or_cancel(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
+        """The caller never learns the id, so could neither stop the run nor ask for its best."""
+        try:
+            return self._wait(run_id, on_update, crew)
+        except KeyboardInterrupt:
+            return _checked(self._cancel(run_id, PARTING_SECONDS))
+        except UnavailableError:
+            raise
+        except BaseException as error:
+            best = None
+            with contextlib.suppress(LtgaError):
+                best = self._cancel(run_id, PARTING_SECONDS).result
+            ours = isinstance(error, LtgaError) and not isinstance(error, RunError)
+            if not (ours and best and best.best_solution):
+                raise
+            failed = replace(best, stop_reason=StopReason.FAILED, error=str(error))
+            raise RunError(failed.error, failed) from error
+
     def _wait(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
         listener = as_listener(on_update)
         request = api.WatchRunRequest(run_id=run_id, result_only=listener is None and crew is None)
@@ -196,10 +218,8 @@ class Client:
             starts = [_ended(self.get(s)) if isinstance(s, str) else s for s in starts]
         return keywords | {"warm_start": starts}
 
-    def _create(self, submission: Submission, request_id: str | None) -> str:
-        request = api.CreateRunRequest(
-            spec=submission.message(), request_id=request_id or uuid.uuid4().hex
-        )
+    def _create(self, submission: Submission, request_id: str) -> str:
+        request = api.CreateRunRequest(spec=submission.message(), request_id=request_id)
         return str(self._connection.call("CreateRun", request).id)
 
     def _serving(

@@ -1,6 +1,7 @@
 """Calls to OptimizerService that outlast a server's restart."""
 
 import logging
+import math
 import time
 from collections.abc import Generator
 from typing import Any
@@ -36,14 +37,17 @@ class Connection:
         self._closed = True
         self._channel.close()
 
-    def call(self, method: str, request: Message) -> Any:
+    def call(self, method: str, request: Message, patience: float = math.inf) -> Any:
+        """`patience` shortens the seconds for which a lost server is tried again."""
         check_limit("the request's bytes", request.ByteSize(), MAX_MESSAGE_BYTES)
         lost_at = None
         while True:
             try:
                 answer = getattr(self._stub, method)(request, metadata=self._endpoint.metadata)
             except grpc.RpcError as error:
-                lost_at = self._wait_to_retry(error, lost_at)
+                lost_at = self._wait_to_retry(
+                    error, lost_at, min(patience, self._reconnect_seconds)
+                )
             else:
                 self._has_answered = True
                 return answer
@@ -61,22 +65,22 @@ class Connection:
                     yield response
                 return
             except grpc.RpcError as error:
-                self._wait_to_retry(error, None)
+                self._wait_to_retry(error, None, self._reconnect_seconds)
             finally:
                 stream.cancel()
             self.call("GetRun", optimizer_pb2.GetRunRequest(run_id=request.run_id))
 
-    def _wait_to_retry(self, error: Any, lost_at: float | None) -> float:
+    def _wait_to_retry(self, error: Any, lost_at: float | None, patience: float) -> float:
         address = self._endpoint.address
         if error.code() not in _LOST or self._closed or not self._has_answered:
             raise error_from(error, address) from None
         lost_at = lost_at or time.monotonic()
         lost_for = time.monotonic() - lost_at
-        if lost_for >= self._reconnect_seconds:
+        if lost_for >= patience:
             raise UnavailableError(
                 f"lost the server at {address} for {lost_for:.0f} s: {error.details()}"
             ) from None
         time.sleep(RETRY_SECONDS)
         if lost_for < 2 <= time.monotonic() - lost_at:
-            log.warning("lost the server at %s; trying for %g s", address, self._reconnect_seconds)
+            log.warning("lost the server at %s; trying for %g s", address, patience)
         return lost_at

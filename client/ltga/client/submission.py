@@ -1,7 +1,7 @@
 """From what a caller passes to `Client.solve` to the spec that a server is sent."""
 
 import dataclasses
-import uuid
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +32,11 @@ class Submission:
 
 
 def submission_of(
-    problem: Any, file: str | Path | None, keywords: Mapping[str, Any], spread: bool
+    problem: Any,
+    file: str | Path | None,
+    keywords: Mapping[str, Any],
+    request_id: str,
+    spread: bool = False,
 ) -> Submission:
     """`spread` says that a function will be called on an executor."""
     if isinstance(problem, str):
@@ -41,7 +45,7 @@ def submission_of(
         raise SpecError("a file goes only with a plugin's name")
     if isinstance(problem, ProblemSpec):
         return Submission(problem, Settings.from_keywords(**keywords))
-    return _of_object(problem, spread, **keywords)
+    return _of_object(problem, request_id, spread, **keywords)
 
 
 def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
@@ -52,7 +56,13 @@ def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) 
 
 
 def _of_object(
-    given: Any, spread: bool, /, variables: Any = None, batch: bool = False, **rest: Any
+    given: Any,
+    request_id: str,
+    spread: bool,
+    /,
+    variables: Any = None,
+    batch: bool = False,
+    **rest: Any,
 ) -> Submission:
     problem = as_problem(given, variables=variables, batch=batch)
     settings = Settings.from_keywords(**rest)
@@ -62,5 +72,7 @@ def _of_object(
         return Submission(spec_of(problem), settings)
     if settings.parallelism is None and not (spread or problem.batch):
         settings = dataclasses.replace(settings, parallelism=1)  # as embedded, for the same result
-    remote = Problem(problem.variables, problem.maximize, pool=f"client-{uuid.uuid4().hex}")
+    # A pool of the run's own, and the same again if the request is repeated.
+    pool = f"client-{hashlib.sha256(request_id.encode()).hexdigest()[:32]}"
+    remote = Problem(problem.variables, problem.maximize, pool=pool)
     return Submission(spec_of(remote), settings, UserFunction.of(problem))

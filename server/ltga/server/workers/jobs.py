@@ -18,6 +18,7 @@ from ltga.core.result import StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
 from ltga.server.pools import PoolEvaluator
+from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
 from ltga.server.workers.reporter import Reporter
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
@@ -63,6 +64,8 @@ class Jobs:
         asked = from_message(given, Settings)
         spec = from_message(spec_pb2.ProblemSpec.FromString(request.problem), ProblemSpec)
         problem = engine.build_problem(spec)
+        if problem.pool is not None:
+            check_pool_name(problem.pool)
         settings = engine.resolve(problem, asked)
         self._loaded = problem, settings
         remote, variables = problem.pool is not None, problem.variables
