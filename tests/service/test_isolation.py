@@ -52,6 +52,12 @@ def test_a_fault_while_searching_fails_that_run_alone(strict, fault):
         assert best.best_fitness == 2000 + 10 * sum(best.best_solution)
 
 
+def test_a_run_that_its_plugin_interrupts_ends_as_cancelled(client):
+    run_id = client.submit("faulty", fault="interrupt", after=3)
+    assert wait_until(lambda: client.get(run_id).result, 20).best_solution
+    assert client.get(run_id).state is RunState.CANCELLED
+
+
 def test_a_hung_run_can_be_cancelled_and_its_children_go_with_it(start_server):
     server = start_server(stop_seconds=0.2)
     run_id = server.client().submit("faulty", fault="hang", after=0)

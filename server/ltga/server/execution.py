@@ -83,7 +83,8 @@ class Execution:
         result = None
         try:
             progress, result = await self._outcome()
-            if result.stop_reason == run_pb2.STOP_REASON_CANCELLED and not self._cancelled:
+            suspending = self._stopping and not self._cancelled
+            if suspending and result.stop_reason == run_pb2.STOP_REASON_CANCELLED:
                 result = None
                 await self._record(progress)
                 event("run suspended", run=self.id)

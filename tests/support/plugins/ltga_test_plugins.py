@@ -32,7 +32,12 @@ def eat_memory():
     time.sleep(600)
 
 
+def interrupt():
+    raise KeyboardInterrupt
+
+
 FAULTS = {
+    "interrupt": interrupt,
     "segfault": segfault,
     "hang": hang,
     "memory": eat_memory,
