@@ -18,8 +18,9 @@ def test_options_mean_what_the_python_keywords_do(ltga):
 
 
 def test_a_file_is_solved_and_only_the_answer_is_on_stdout(ltga):
-    (ltga.folder / "path.txt").write_text("3 2\n1 2 1\n2 3 1.5\n")
-    done = ltga("solve maxcut path.txt --target 99 --max-evaluations 50")
+    (ltga.folder / "n=3.txt").write_text("3 2\n1 2 1\n2 3 1.5\n")
+    (ltga.folder / "maxcut").touch()  # neither name may be taken for a slip
+    done = ltga("solve maxcut n=3.txt --target 99 --max-evaluations 50")
     solution, summary = done.stdout.splitlines()
     assert solution in ("0 1 0", "1 0 1")
     assert summary.startswith("best fitness 2.5 after")
@@ -39,6 +40,11 @@ def test_a_file_is_solved_and_only_the_answer_is_on_stdout(ltga):
         ("solve trap -p 100", "KEY=VALUE"),
         ("solve trap -p size=5", "no parameter 'size'"),
         ("solve maxcut absent.txt", "cannot read absent.txt"),
+        ("solve cut.json", "name the problem before its file cut.json"),
+        ("solve cut.json tables", "name the problem before its file cut.json"),
+        ("solve trap n=100", "-p n=100"),
+        ("solve trap n=100 k=5", "a parameter needs -p"),
+        ("solve remote -p variables=5 python score.py", "a program needs --"),
         ("solve trap --warm-start cut.json", "cut.json: "),
         ("solve trap --interactions cut.json", "cut.json: "),
         ("solve trap --workers 2", "-- COMMAND"),

@@ -6,7 +6,10 @@ import signal
 import subprocess
 import sys
 
-from ltga.cli.display import PlainLines
+import pytest
+from rich.console import Console
+
+from ltga.cli.display import OPEN_END, LiveDisplay, PlainLines
 from ltga.core.update import Update
 
 HIDE_CURSOR, SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
@@ -37,13 +40,27 @@ def test_a_terminal_gets_a_live_display_and_its_cursor_back(ltga, endless):
 
 
 def test_plain_lines_are_few_and_say_each_notice_once(capsys):
-    lines = PlainLines()
+    lines = PlainLines({"max_seconds": 60})
     for notice in ("compiling", "compiling", "", "compiling"):
         lines(Update(notice=notice))
     for tenth in range(400):
         lines(Update(evaluations=1 + tenth, seconds=tenth / 10, best_fitness=min(tenth, 20)))
     heads = [line.split(",")[0] for line in capsys.readouterr().err.splitlines()]
     assert heads == ["compiling", "best 0", "best 10", "best 20", "best 20"]
+
+
+@pytest.mark.parametrize("kind", [PlainLines, LiveDisplay])
+@pytest.mark.parametrize(
+    ("settings", "seconds", "said"),
+    [({}, 10, 1), ({"target": 5}, 10, 1), ({}, 2, 0), ({"max_evaluations": 99}, 10, 0)],
+)
+def test_a_long_run_with_no_limit_says_how_it_will_end(kind, settings, seconds, said, capsys):
+    with kind(settings) as display:
+        for second in range(seconds):
+            display(Update(evaluations=1, seconds=second, best_fitness=1))
+        if kind is LiveDisplay:
+            Console(stderr=True, width=80).print(display._draw())
+    assert capsys.readouterr().err.count(OPEN_END) == said
 
 
 def test_names_values_and_errors_cannot_drive_the_terminal(ltga):

@@ -14,6 +14,10 @@ from ltga.core.update import Update
 IMPROVED_SECONDS = 1
 UNCHANGED_SECONDS = 30
 
+# Once a run with no limit has lasted this long, its user may wonder whether it will end.
+OPEN_END_SECONDS = 3
+OPEN_END = "no limit was given: the run ends once it has long stopped improving"
+
 
 def display_for(settings: Mapping[str, Any]) -> Sink:
     if sys.stderr.isatty():
@@ -21,11 +25,13 @@ def display_for(settings: Mapping[str, Any]) -> Sink:
         if live.can_redraw:
             return live
         live.close()
-    return PlainLines()
+    return PlainLines(settings)
 
 
 class PlainLines(Sink):
-    def __init__(self) -> None:
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self._settings = settings
+        self._said_open_end = False
         self._shown = self._noticed = Update(seconds=-math.inf)
 
     def __call__(self, update: Update) -> None:
@@ -33,6 +39,9 @@ class PlainLines(Sink):
         if update.notice and not (recent and update.notice == self._noticed.notice):
             self._noticed = update
             say(update.notice)
+        if not self._said_open_end and _is_open_ended(update, self._settings):
+            self._said_open_end = True
+            say(OPEN_END)
         improved = _best(update) != _best(self._shown)
         interval = IMPROVED_SECONDS if improved else UNCHANGED_SECONDS
         if _has_news(update) and update.seconds >= self._shown.seconds + interval:
@@ -80,8 +89,10 @@ class LiveDisplay(Sink):
             lines.append(Text.assemble(("  ".join(_best(update)), "bold"), goal))
             lines.append(Text("  ".join(_effort(update))))
             lines.append(Text("  ".join(_population(update)), "dim"))
-            if (spent := self._budget_spent(update)) is not None:
+            if (spent := _budget_spent(update, self._settings)) is not None:
                 lines.append(ProgressBar(total=1, completed=spent, width=40))
+            elif _is_open_ended(update, self._settings):
+                lines.append(Text(OPEN_END, "dim"))
         if update.notice:
             lines.append(Text(escaped(update.notice), "yellow"))
         grid = Table.grid(padding=(0, 1))
@@ -89,14 +100,19 @@ class LiveDisplay(Sink):
             grid.add_row("" if number else self._spinner, line)
         return grid
 
-    def _budget_spent(self, update: Update) -> float | None:
-        spent = {
-            "max_evaluations": update.evaluations,
-            "max_seconds": update.seconds,
-            "max_generations": update.generation,
-        }
-        limits = {name: self._settings.get(name) for name in spent}
-        return max((spent[name] / limit for name, limit in limits.items() if limit), default=None)
+
+def _budget_spent(update: Update, settings: Mapping[str, Any]) -> float | None:
+    spent = {
+        "max_evaluations": update.evaluations,
+        "max_seconds": update.seconds,
+        "max_generations": update.generation,
+    }
+    limits = {name: settings.get(name) for name in spent}
+    return max((spent[name] / limit for name, limit in limits.items() if limit), default=None)
+
+
+def _is_open_ended(update: Update, settings: Mapping[str, Any]) -> bool:
+    return update.seconds >= OPEN_END_SECONDS and _budget_spent(update, settings) is None
 
 
 def _has_news(update: Update) -> bool:

@@ -1,8 +1,10 @@
 """The arguments that describe a run, which `solve` and `submit` share."""
 
 import functools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +12,7 @@ import msgspec
 
 from ltga.cli.options import pairs_option, parameter_options, together
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, read_file, read_spec
+from ltga.core.instance_file import decode_text, printable, read_file, read_spec
 from ltga.core.settings import SCALAR_SETTINGS
 from ltga.core.spec import ProblemSpec
 from ltga.core.start import Start, parse_starts
@@ -51,6 +53,7 @@ def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_job(problem: str, file: str | None, parameters: Any, **given: Any) -> Any:
+        _check_arguments(problem, file)
         settings = take_given(given, [setting.name for setting in SCALAR_SETTINGS])
         settings["metric_parameters"] = dict(given.pop("metric_parameters"))
         if (path := given.pop("interactions")) is not None:
@@ -66,6 +69,17 @@ def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def take_given(options: dict[str, Any], names: list[str]) -> dict[str, Any]:
     """Removes the named options, and returns those that the user set."""
     return {name: value for name in names if (value := options.pop(name)) is not None}
+
+
+def _check_arguments(problem: str, file: str | None) -> None:
+    """Names the two usual slips, which would otherwise pass for a wrong name or a lost file."""
+    if not re.fullmatch(r"[\w-]+", problem) and Path(problem).is_file():
+        raise SpecError(
+            f"name the problem before its file {printable(problem)}; `ltga plugins` lists them"
+        )
+    for word in filter(None, (problem, file)):
+        if re.match(r"\w+=", word) and not Path(word).exists():
+            raise SpecError(f"a parameter needs -p before it: -p {printable(word)}")
 
 
 def _read_json(path: str, interpret: Callable[[Any], Any]) -> Any:
