@@ -13,6 +13,7 @@ from tests.support.engine import essence, hidden_traps
 
 from ltga.core.as_problem import as_problem
 from ltga.core.evaluator import Answers
+from ltga.core.spec import ProblemSpec
 from ltga.engine import (
     LimitError,
     Problem,
@@ -20,6 +21,7 @@ from ltga.engine import (
     Settings,
     SpecError,
     Variables,
+    build_problem,
     load_problem,
     run,
     solve,
@@ -275,3 +277,33 @@ def test_a_misspelt_violation_fails_and_an_empty_error_does_not():
 @pytest.mark.parametrize("groups", [np.array([[0, 1], [1, 2]]), [{0, 1}], None])
 def test_interactions_in_any_container(groups):
     assert solve(sum, variables=3, interactions=groups).best_fitness == 3
+
+
+@pytest.mark.parametrize("black_box", [False, True])
+def test_the_history_has_the_best_at_the_count_that_found_it(black_box):
+    problem = load_problem("spin-glass", n=400)
+    whole = solve(problem, seed=1, black_box=black_box, max_evaluations=40_000)
+    stopped = solve(problem, seed=1, black_box=black_box, target=whole.best_fitness)
+    first = next(entry for entry in whole.history if entry.best_fitness == whole.best_fitness)
+    assert stopped.evaluations <= first.evaluations <= stopped.evaluations + 700 < 40_000
+
+
+def test_a_satisfied_formula_ends_the_run():
+    rng = np.random.default_rng(0)
+    literals = [
+        (rng.choice(300, 3, replace=False) + 1) * rng.choice([-1, 1], 3) for _ in range(900)
+    ]
+    text = "p cnf 300 900\n" + "".join(f"{a} {b} {c} 0\n" for a, b, c in literals)
+    result = solve(build_problem(ProblemSpec("maxsat", {}, text.encode())), max_seconds=60)
+    assert (result.best_fitness, result.stop_reason) == (0, "exhausted")
+
+
+@pytest.mark.parametrize("values", [(0.0, 1.0), (1, 10), float])
+def test_bounds_are_not_taken_for_two_values(values):
+    with pytest.raises(SpecError, match="not bounds"):
+        solve(sum, variables={"x": values})
+
+
+def test_a_timeout_that_nothing_could_keep_is_refused():
+    with pytest.raises(SpecError, match="needs an executor"):
+        solve(sum, variables=3, evaluation_timeout=1)

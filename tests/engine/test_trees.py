@@ -11,7 +11,7 @@ from ltga.engine.linkage.dense import link_densely
 from ltga.engine.linkage.greedy import link_greedily
 from ltga.engine.linkage.sparse import link_sparsely
 
-WATCH = Watch(0.0, None)
+WATCH = Watch()
 seeds = st.integers(0, 2**32)
 
 

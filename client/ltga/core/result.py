@@ -54,7 +54,8 @@ class Result:
         else:
             best = f"infeasible: violation {self.best_violation:g}, fitness {self.best_fitness:g}"
         failed = f" ({self.failed_evaluations:,} failed)" if self.failed_evaluations else ""
+        is_proved = self.stop_reason is StopReason.EXHAUSTED and not self.failed_evaluations
         return (
             f"{best} after {self.evaluations:,} evaluations{failed} in {self.seconds:.3g} s; "
-            f"stopped: {self.stop_reason}; seed {self.seed}"
+            f"stopped: {self.stop_reason}{' (this is the optimum)' * is_proved}; seed {self.seed}"
         )

@@ -127,6 +127,11 @@ def _values(name: object, given: Any) -> tuple[Scalar, ...]:
         return (False, True)
     if isinstance(given, Mapping):
         given = _stepped_range(name, given)
+    if given is float or _looks_like_bounds(given):
+        raise SpecError(
+            f"variable {name!r:.80} must list its values, not bounds: give a list, a range, "
+            "or a grid such as numpy.linspace(0, 1, 21)"
+        )
     if not isinstance(given, list | tuple | range | np.ndarray):
         raise SpecError(
             f'variable {name!r:.80} must be "bool", a list of values, or min, max and step, '
@@ -143,6 +148,14 @@ def _values(name: object, given: Any) -> tuple[Scalar, ...]:
         if values.count(value) > 1:
             raise SpecError(f"variable {name!r:.80} lists the value {value!r:.80} twice")
     return values
+
+
+def _looks_like_bounds(given: object) -> bool:
+    """Other optimizers read (0, 10) so. Bits and spins mean the same either way."""
+    match given:
+        case tuple([int() | float() as low, int() | float() as high]):
+            return isinstance(high + low, float) or not {low, high} <= {-1, 0, 1}
+    return False
 
 
 def _stepped_range(name: object, given: Mapping[str, Any]) -> range:

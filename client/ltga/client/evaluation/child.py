@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from ltga.core.dispatch.batch import Blame, Fault
@@ -42,7 +43,9 @@ class Child(abc.ABC):
                 )
             except OSError as error:
                 self._lifeline.close()
-                raise SpecError(f"cannot start {command[0]!r}: {error.strerror}") from None
+                is_here = isinstance(error, FileNotFoundError) and Path(command[0]).is_file()
+                hint = "; put its interpreter or ./ before it" if is_here else ""
+                raise SpecError(f"cannot start {command[0]!r}: {error.strerror}{hint}") from None
             kill_on_hang_up(theirs, self._process.pid)
         self._killed = False
         self._last_words = b""

@@ -10,7 +10,7 @@ import numpy as np
 
 from ltga.core.terms import Terms
 from ltga.engine.kernels.arrays import Doubles, Indices, Ints, Longs
-from ltga.engine.kernels.compile import kernel
+from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.linkage.structure import link_groups
 
 SCORE_BITS = 61  # leaves room for the difference of two scores
@@ -71,16 +71,36 @@ def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
     return Scoring(scale, penalty, steps.astype(np.int64), error)
 
 
+@inlined
+def _reach(landscape: Landscape, term: int) -> tuple[int, int]:
+    """The first and last entry that a term can pick."""
+    low = high = np.int64(landscape.bases[term])
+    for j in range(landscape.starts[term], landscape.starts[term + 1]):
+        reach = landscape.strides[j] * (landscape.sizes[landscape.members[j]] - 1)
+        low, high = low + min(reach, 0), high + max(reach, 0)
+    return int(low), int(high)
+
+
 @kernel
 def _largest_sum(landscape: Landscape, entries: Doubles) -> float:
     total = 0.0
     for term in range(len(landscape.bases)):
-        low = high = np.int64(landscape.bases[term])
-        for j in range(landscape.starts[term], landscape.starts[term + 1]):
-            reach = landscape.strides[j] * (landscape.sizes[landscape.members[j]] - 1)
-            low, high = low + min(reach, 0), high + max(reach, 0)
+        low, high = _reach(landscape, term)
         largest = 0.0
         for pick in range(low, high + 1):
             largest = max(largest, abs(entries[pick]))
         total += largest
+    return total
+
+
+@kernel
+def best_conceivable(landscape: Landscape) -> int:
+    """The score if every term were at its best."""
+    total = 0
+    for term in range(len(landscape.bases)):
+        low, high = _reach(landscape, term)
+        best = landscape.scores[low]
+        for pick in range(low, high + 1):
+            best = max(best, landscape.scores[pick])
+        total += best
     return total

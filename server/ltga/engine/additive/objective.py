@@ -7,7 +7,7 @@ import numpy as np
 
 from ltga.core.terms import Terms
 from ltga.engine.additive.anneal import Replicas
-from ltga.engine.additive.landscape import Landscape, build_landscape
+from ltga.engine.additive.landscape import Landscape, best_conceivable, build_landscape
 from ltga.engine.additive.quadratic import Couplings, couplings_of
 from ltga.engine.additive.whole import pack, sum_terms
 from ltga.engine.individual import Fitness, fitness_of
@@ -35,6 +35,10 @@ class Objective:
         if not math.isfinite(score):
             return HIGHEST_SCORE
         return int(np.clip(score, -(2.0**62), 2.0**62)) - len(self.landscape.bases)
+
+    @cached_property
+    def bound(self) -> int:
+        return best_conceivable(self.landscape)
 
     def vouches_for(self, fitness: Fitness) -> bool:
         """Whether the best score, if it has this fitness, is the best fitness too."""

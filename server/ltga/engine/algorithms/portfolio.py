@@ -13,7 +13,7 @@ from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.annealing import Annealing
 from ltga.engine.tactics.commons import Commons
-from ltga.engine.tactics.eliminating import Eliminating
+from ltga.engine.tactics.eliminating import Eliminating, stop_at_bound
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
 from ltga.engine.tactics.tactic import Tactic
@@ -78,6 +78,8 @@ class Portfolio:
         if lane.records > records:
             for rival in self._tactics:
                 rival.wins = rival.wins * WIN_MEMORY + (1 - WIN_MEMORY) * (rival is tactic)
+        if self.eliminating:
+            stop_at_bound(search, lane)
         ledger.end_generation()
 
     @property

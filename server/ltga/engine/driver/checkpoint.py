@@ -45,6 +45,7 @@ class Progress:
 class Snapshot:
     epoch: int
     tally: Tally
+    seconds: float
     algorithm: bytes
 
 
@@ -81,7 +82,7 @@ class Checkpoint:
 
     def claim(self, problem: Problem, settings: Settings) -> None:
         identity, code = _identity_of(problem, settings), _code(settings)
-        for name, stored in (self._identity or {}).items():
+        for name, stored in reversed((self._identity or {}).items()):  # the problem first
             if identity.get(name, stored) != stored:
                 raise SpecError(
                     f"the checkpoint {self.file.path} is of a run with another {name}; "
@@ -98,9 +99,11 @@ class Checkpoint:
     def load_snapshot(self) -> Snapshot | None:
         return self._load("snapshot", Snapshot)
 
-    def save_snapshot(self, epoch: int, tally: Tally, algorithm: object) -> None:
+    def save_snapshot(self, epoch: int, tally: Tally, seconds: float, algorithm: object) -> None:
         with self.snapshot_pacer:
-            self.file.write({"snapshot": encode(Snapshot(epoch, tally, encode(algorithm)))})
+            self.file.write(
+                {"snapshot": encode(Snapshot(epoch, tally, seconds, encode(algorithm)))}
+            )
 
     def save_progress(self, progress: Progress) -> None:
         with self.progress_pacer:

@@ -49,6 +49,7 @@ class Ledger:
         self.stop_reason: StopReason | None = None
         self.error = ""
         self.on_generation: Callable[[], None] = lambda: None
+        self.on_improvement: Callable[[], None] = lambda: None
 
     @property
     def evaluations(self) -> int:
@@ -60,6 +61,7 @@ class Ledger:
             return False
         self.tally.best = Individual(solution.copy(), fitness)
         self.tally.improved_at, self.best_fitness = self.tally.ticks, fitness
+        self.on_improvement()
         if fitness >= self.limits.goal:
             self.stop_reason = StopReason.TARGET
         return True

@@ -1,5 +1,6 @@
 """Turns a run's state into updates and, at its end, a result."""
 
+import copy
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -16,10 +17,11 @@ from ltga.engine.driver.watch import Watch
 from ltga.engine.individual import FAILED, Individual
 from ltga.engine.linkage.tree import Tree
 
-IMPROVEMENT_SECONDS = 0.05  # Improvements that come faster share an update.
+IMPROVEMENT_SECONDS = 0.05  # the longest that news of one is held back
 TIMER_SECONDS = 0.5
 COST_FACTOR = 100  # A timed update waits this many times as long as the last one took.
 MOST_HISTORY = 10_000
+SPACING = 1.2  # Improvements that are closer in evaluations than this share an update.
 COMPILING = "compiling kernels, on first use only"
 
 
@@ -31,6 +33,7 @@ class Reporter:
     watch: Watch
     on_update: Callable[[Update], None] | None
     earlier: Tally  # What a resumed run had reached; nothing less is reported while it catches up.
+    earlier_seconds: float
     history: list[Update] = field(default_factory=list)
     population: Callable[[], Population | None] = lambda: None
     tree: Callable[[], Tree | None] = lambda: None
@@ -43,6 +46,7 @@ class Reporter:
         self._sent_best: Individual | None = None
         self._sent_tree: Tree | None = None
         self._sent_notice = ""
+        self._improvements: list[tuple[Tally, float]] = []
         self._statistics: dict[str, Any] = {}
 
     @property
@@ -60,6 +64,19 @@ class Reporter:
             now.best.fitness if now.best else FAILED
         )
         return replace(now, best=earlier.best) if was_better and not self.settings.noisy else now
+
+    @property
+    def seconds(self) -> float:
+        return max(self.watch.seconds, self.earlier_seconds)
+
+    def note_improvement(self) -> None:
+        """It goes out with the next update, but at its own count, or a quick run has no curve."""
+        if self.tally is not self.ledger.tally:  # A resumed run has reported better before.
+            return
+        noted, tally = self._improvements, copy.copy(self.ledger.tally)
+        if len(noted) > 1 and tally.ticks < SPACING * noted[-2][0].ticks:
+            noted.pop()
+        noted.append((tally, self.seconds))
 
     def report_if_due(self) -> None:
         waited = time.perf_counter() - self._sent_at
@@ -81,25 +98,29 @@ class Reporter:
             mean, spread = mean_value(population), diversity(population, self.variables.sizes)
             signed = None if mean is None else mean * self._sign
             self._statistics = {"mean_fitness": signed, "diversity": spread}
-        self._sequence += 1
         self._sent_notice = self._notice()
+        noted, self._improvements = self._improvements, []
+        for then, seconds in noted:
+            if then.ticks < tally.ticks:
+                self._send(then, seconds, None)
+        self._send(tally, self.seconds, tree if tree is not self._sent_tree else None)
+        self._sent_tree, self._sent_at = tree, time.perf_counter()
+        self._cost = self._sent_at - began
+
+    def _send(self, tally: Tally, seconds: float, tree: Tree | None) -> None:
+        self._sequence += 1
         update = Update(
             sequence=self._sequence,
             generation=tally.generations,
             notice=self._sent_notice,
-            **self._figures(tally),
+            **self._figures(tally, seconds),
             **self._statistics,
         )
         self._remember(update)
+        is_new, self._sent_best = tally.best is not self._sent_best, tally.best
         if self.on_update:
-            if tally.best is not self._sent_best:
-                update = replace(update, **self._solution(tally))
-            if tree and tree is not self._sent_tree:
-                update = replace(update, tree=tree.report())
-            self.on_update(update)
-        self._sent_best, self._sent_tree = tally.best, tree
-        self._sent_at = time.perf_counter()
-        self._cost = self._sent_at - began
+            solution = self._solution(tally) if is_new else {}
+            self.on_update(replace(update, tree=tree.report() if tree else None, **solution))
 
     def result(self, reason: StopReason, error: str) -> Result:
         tally, tree = self.tally, self._tree()
@@ -114,17 +135,17 @@ class Reporter:
             error=error,
             tree=tree.report() if tree else None,
             history=self.history,
-            **self._figures(tally),
+            **self._figures(tally, self.seconds),
             **self._solution(tally),
         )
 
-    def _figures(self, tally: Tally) -> dict[str, Any]:
+    def _figures(self, tally: Tally, seconds: float) -> dict[str, Any]:
         return {
             "evaluations": -(-tally.ticks // len(self.variables)),
             "partial_evaluations": tally.partial_evaluations,
             "failed_evaluations": tally.failed_evaluations,
             "local_search_steps": tally.local_search_steps,
-            "seconds": self.watch.seconds,
+            "seconds": seconds,
             # Adding 0.0 turns -0.0 into 0.0.
             "best_fitness": tally.best.fitness[1] * self._sign + 0.0 if tally.best else None,
             "best_violation": -tally.best.fitness[0] + 0.0 if tally.best else 0.0,

@@ -45,6 +45,8 @@ def run(
     """Ctrl-C and `cancelled` end the run with its best so far. A failure raises RunError."""
     if problem.pool is not None and evaluator is None:
         raise SpecError("a remote problem needs a server, or a command that evaluates it")
+    if settings.evaluation_timeout and evaluator is None:
+        raise SpecError("evaluation_timeout needs an executor, a program or remote evaluators")
     with ExitStack() as stack:
         saved = None
         if checkpoint is not None:
@@ -53,7 +55,7 @@ def run(
         settings = resolve(problem, settings)
         if saved:
             saved.claim(problem, settings)
-        watch = stack.enter_context(Watch(saved.progress.seconds if saved else 0.0, cancelled))
+        watch = stack.enter_context(Watch(cancelled))
         return _Run(problem, settings, evaluator, watch, saved, on_update).finish()
 
 
@@ -72,6 +74,8 @@ class _Run:
         self.kind = Kind.EXTERNAL if evaluator else kind_of(problem, settings)
         self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
         self.snapshot = saved.load_snapshot() if saved else None
+        # A journal is replayed with the clock stopped; the way from a snapshot is searched again.
+        watch.add((earlier if self.kind is Kind.EXTERNAL else self.snapshot or self.origin).seconds)
         count = len(problem.variables)
         tally = copy.copy((self.snapshot or self.origin).tally)
         self.ledger = Ledger(count, limits_of(settings, self.kind, problem.variables.sizes), tally)
@@ -81,7 +85,13 @@ class _Run:
         if settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.reporter = reporter = Reporter(
-            problem.variables, settings, self.ledger, watch, on_update, earlier.tally
+            problem.variables,
+            settings,
+            self.ledger,
+            watch,
+            on_update,
+            earlier.tally,
+            earlier.seconds,
         )
         reporter.history += earlier.history
         reporter.population = lambda: self.algorithm.population if self.algorithm else None
@@ -90,6 +100,7 @@ class _Run:
             reporter.notice = evaluator.notice
         every = settings.algorithm in ("ltga", "gom")
         self.ledger.on_generation = reporter.report_generation if every else watch.poll
+        self.ledger.on_improvement = reporter.note_improvement
         watch.on_poll = self._poll
 
     def finish(self) -> Result:
@@ -150,7 +161,9 @@ class _Run:
             # Near the budget's end, lanes take other turns than they would in a longer run.
             can_resume = self.kind is not Kind.EXTERNAL and not self.ledger.has_run_short
             if self.saved and can_resume and self.saved.snapshot_pacer.is_due:
-                self.saved.save_snapshot(epoch, self.ledger.tally, self.algorithm)
+                self.saved.save_snapshot(
+                    epoch, self.ledger.tally, self.watch.seconds, self.algorithm
+                )
 
     def _measure_winner(self) -> None:
         if self.search and isinstance(self.search.oracle, NoisyOracle):
@@ -175,7 +188,7 @@ class _Run:
         members = population.fittest(KEPT_SOLUTIONS) if population else []
         solutions = [tally.best, *members] if tally.best else []
         self.saved.save_progress(
-            Progress(tally, self.watch.seconds, solutions, self.reporter.history)
+            Progress(tally, self.reporter.seconds, solutions, self.reporter.history)
         )
 
     def _save_after_failure(self) -> None:

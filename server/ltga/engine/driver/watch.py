@@ -25,14 +25,14 @@ class Interrupt(BaseException):
 class Watch:
     """The clock stands still while numba compiles or loads a kernel."""
 
-    def __init__(self, seconds: float, cancelled: Callable[[], bool] | None) -> None:
+    def __init__(self, cancelled: Callable[[], bool] | None = None) -> None:
         self.on_poll: Callable[[], None] | None = None  # Without it, nothing is polled.
         self.compiling = False
         self.due = bytearray(1)
         self._listener = self.poll  # Kernels hold its id(), so it must stay alive.
         self.pulse = Pulse(np.frombuffer(self.due, np.uint8), id(self._listener))
         self._cancelled = cancelled
-        self._origin = time.perf_counter() - seconds
+        self._origin = time.perf_counter()
         self._paused_at = 0.0
         self._pauses = 0
         self._is_halted = False
@@ -61,6 +61,9 @@ class Watch:
     @property
     def loading(self) -> bool:
         return any(list(self._loading.values()))
+
+    def add(self, seconds: float) -> None:
+        self._origin -= seconds
 
     def pause(self) -> None:
         with self._pausing:

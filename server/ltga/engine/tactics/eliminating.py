@@ -49,3 +49,12 @@ class Eliminating(Tactic):
 
 def most_entries(variables: int) -> int:
     return min(ANY_PROBLEM_ENTRIES + MOST_ENTRIES_PER_VARIABLE * variables, MOST_ENTRIES)
+
+
+def stop_at_bound(search: Search, lane: TermLane) -> None:
+    """Such as when every clause is satisfied."""
+    objective = lane.objective
+    if objective.best_score >= objective.bound and objective.vouches_for(
+        search.ledger.best_fitness
+    ):
+        search.ledger.stop(StopReason.EXHAUSTED)
