@@ -36,9 +36,14 @@ def plot(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def result(tmp_path):
+def updates():
+    return []
+
+
+@pytest.fixture
+def result(tmp_path, updates):
     with JsonLines(tmp_path / "_$a$.jsonl") as lines, Csv(tmp_path / "run.csv") as rows:
-        result = solve(PROBLEM, on_update=[lines, rows], **SETTINGS)
+        result = solve(PROBLEM, on_update=[lines, rows, updates.append], **SETTINGS)
     (tmp_path / "run.json").write_text(json_line(result))
     return result
 
@@ -50,11 +55,13 @@ def drawn(monkeypatch):
     return lambda: figures[-1].axes[0]
 
 
-def test_convergence_from_every_kind_of_file(plot, result, drawn):
+def test_convergence_from_every_kind_of_file(plot, result, updates, drawn):
     files = ["run.json", "_$a$.jsonl", "run.csv"]
     command.main(["plot", "convergence", *files], standalone_mode=False)
-    expected = [[u.evaluations, u.best_fitness] for u in result.history if u.best_fitness]
-    assert [line.get_xydata().tolist() for line in drawn().lines[1::2]] == [expected] * 3
+    assert [line.get_xydata().tolist() for line in drawn().lines[1::2]] == [
+        [[u.evaluations, u.best_fitness] for u in history if u.best_fitness is not None]
+        for history in (result.history, updates, updates)
+    ]
 
 
 def test_file_names_stay_text(plot, result):
