@@ -78,7 +78,7 @@ class Portfolio:
         if lane.records > records:
             for rival in self._tactics:
                 rival.wins = rival.wins * WIN_MEMORY + (1 - WIN_MEMORY) * (rival is tactic)
-        if self.eliminating:
+        if self.eliminating and isinstance(lane, TermLane):
             stop_at_bound(search, lane)
         ledger.end_generation()
 
