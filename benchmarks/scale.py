@@ -17,11 +17,11 @@ from harness.markdown import figure, print_table
 SHORTFALL = 0.001
 PASSES = 1000
 THREADED = {
-    "spin glass, 10,000": ("spin-glass", 10_000, {"max_evaluations": 150_000}),
+    "spin glass, 10,000": ("spin-glass", 10_000, {"max_evaluations": 30_000}),
     "spin glass, 10,000, `mixing_only`": (
         "spin-glass",
         10_000,
-        {"max_evaluations": 10_000, "mixing_only": True},
+        {"max_evaluations": 4_000, "mixing_only": True},
     ),
     "NK, 1,000, black box, `mixing_only`": (
         "nk",
@@ -74,7 +74,10 @@ def large_lines() -> Iterator[list[str]]:
 def thread_lines(seeds: range) -> Iterator[list[str]]:
     for name, (plugin, size, settings) in THREADED.items():
         pairs = [
-            [measure(plugin, size, seed, settings | {"threads": n, "parallelism": 8}) for n in (1, 2)]
+            [
+                measure(plugin, size, seed, settings | {"threads": n, "parallelism": 8})
+                for n in (1, 2)
+            ]
             for seed in seeds
         ]
         if any(one[1] != two[1] for one, two in pairs):

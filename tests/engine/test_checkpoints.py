@@ -135,7 +135,7 @@ def test_a_corrected_warm_start_is_another_run(file):
 
 def test_lanes_that_ran_short_of_budget_continue_as_if_they_had_not(file, monkeypatch):
     monkeypatch.setattr(checkpoint._Pacer, "is_due", True)
-    monkeypatch.setattr(assembly, "FIRST_EPOCH_EVALUATIONS", 4000)
+    monkeypatch.setattr(assembly, "FIRST_EPOCH_EVALUATIONS", 500)
     problem = load_problem("nk", n=60, k=4)
     how = {"seed": 1, "black_box": True, "mixing_only": True, "parallelism": 8}
     whole = solve(problem, max_evaluations=40_000, **how)

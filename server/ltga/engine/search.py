@@ -80,7 +80,8 @@ class Search:
     def epoch(self) -> Iterator[None]:
         """Yields until it is time for all lanes to finish, so that a snapshot can be taken."""
         tally = self.ledger.tally
-        end = tally.ticks + max(self.first_epoch, min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
+        each = max(self.first_epoch, min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
+        end = tally.ticks + each * len(self.lanes)  # Threads idle while the last job ends.
         while tally.ticks < end:
             yield
 
