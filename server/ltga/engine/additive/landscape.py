@@ -64,10 +64,10 @@ def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
     scale = math.ldexp(1.0, min(bits - math.frexp(value_bound)[1], 1000))
     scaled = terms.values * (sign * scale)
     np.rint(scaled, out=landscape.scores, casting="unsafe")
+    error = 0.0 if (scaled == landscape.scores).all() else len(terms) / scale / 2
     penalty = 2 ** (bits + 1)
     if step_bound:
         landscape.scores[:] -= steps.astype(np.int64) * penalty
-    error = 0.0 if (scaled == np.rint(scaled)).all() else len(terms) / scale / 2
     return Scoring(scale, penalty, steps.astype(np.int64), error)
 
 

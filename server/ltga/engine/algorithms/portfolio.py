@@ -39,8 +39,9 @@ class Portfolio:
         portfolio = cls(Commons(starts), Mixing())
         if search.settings.mixing_only:
             return portfolio
-        if isinstance(search.lanes[0], TermLane):
-            portfolio.eliminating, portfolio.annealing = Eliminating(), Annealing()
+        if isinstance(lane := search.lanes[0], TermLane):
+            portfolio.eliminating = Eliminating(is_quadratic=lane.objective.couplings is not None)
+            portfolio.annealing = Annealing()
             portfolio.mixing.anneals = True
             portfolio.mixing.debt = MIXING_AFTER_PASSES * len(search.sizes)
         elif search.moves:

@@ -12,8 +12,8 @@ from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 from ltga.engine.tactics.tactic import Tactic
 
-FIRST_ENTRIES_PER_VARIABLE = 128
-MOST_ENTRIES_PER_VARIABLE = 4096
+# At first, a plan may cost about as much as the first anneal, which vectors make far cheaper.
+ENTRIES_PER_VARIABLE, QUADRATIC_ENTRIES_PER_VARIABLE = 4096, 128
 ANY_PROBLEM_ENTRIES = 2**25
 MOST_ENTRIES = 2**31 + 2**25
 RETRY_GROWTH = 32
@@ -21,6 +21,7 @@ RETRY_GROWTH = 32
 
 @dataclass
 class Eliminating(Tactic):
+    is_quadratic: bool = False
     tried: int = 0  # the most table entries that a plan was allowed
 
     def weight(self, search: Search) -> float:
@@ -44,11 +45,12 @@ class Eliminating(Tactic):
     def _affordable(self, search: Search) -> int:
         variables = len(search.sizes)
         earned = 4 * ENTRIES_PER_TICK * search.ledger.tally.ticks
-        return min(FIRST_ENTRIES_PER_VARIABLE * variables + earned, most_entries(variables))
+        first = QUADRATIC_ENTRIES_PER_VARIABLE if self.is_quadratic else ENTRIES_PER_VARIABLE
+        return min(first * variables + earned, most_entries(variables))
 
 
 def most_entries(variables: int) -> int:
-    return min(ANY_PROBLEM_ENTRIES + MOST_ENTRIES_PER_VARIABLE * variables, MOST_ENTRIES)
+    return min(ANY_PROBLEM_ENTRIES + ENTRIES_PER_VARIABLE * variables, MOST_ENTRIES)
 
 
 def stop_at_bound(search: Search, lane: TermLane) -> None:
