@@ -56,6 +56,6 @@ def solve(
 
 def warm_up() -> None:
     """Loads the kernels that most runs need, compiling them if this is their first use."""
-    for problem in (load_problem("spin-glass", n=400), load_problem("nk", n=40, k=3)):
+    for problem in (load_problem("spin-glass", n=400), load_problem("nk", n=60, k=9)):
         solve(problem, seed=0, max_generations=6)
     solve(load_problem("nk", n=40, k=3), seed=0, black_box=True, max_evaluations=30_000)
