@@ -58,7 +58,9 @@ def by_command(folder: str, size: int) -> int:
     file.write_bytes(write_tables(problem(size)))
     options = [f"--{name.replace('_', '-')}={value}" for name, value in LIMITS.items()]
     command = [LTGA, "solve", "tables", file, "--black-box", "--json", *options]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["evaluations"]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)[
+        "evaluations"
+    ]
 
 
 def of_function(call: Callable, size: int, **how: object) -> int:
@@ -84,7 +86,10 @@ def ways(client: Client, folder: str, executor: ThreadPoolExecutor) -> Iterator[
     yield "the NumPy function alone", function_alone
     yield "Python function", partial(of_function, solve)
     yield "Python batch function", partial(of_function, solve, batch=True)
-    yield "batch function on an executor", partial(of_function, solve, batch=True, executor=executor)
+    yield (
+        "batch function on an executor",
+        partial(of_function, solve, batch=True, executor=executor),
+    )
     yield "remote batch function", partial(of_function, client.solve, batch=True)
     yield "`mixing_only`", partial(embedded, mixing_only=True)
     for algorithm in ("ltga", "gom", "ils"):
@@ -93,7 +98,10 @@ def ways(client: Client, folder: str, executor: ThreadPoolExecutor) -> Iterator[
         yield f"`ltga` of 16, metric `{metric}`", partial(by_metric, metric)
     for alphabet in (4, 16):
         yield f"alphabets of {alphabet}", partial(embedded, alphabet=alphabet)
-        yield f"alphabets of {alphabet}, `gom`", partial(embedded, alphabet=alphabet, algorithm="gom")
+        yield (
+            f"alphabets of {alphabet}, `gom`",
+            partial(embedded, alphabet=alphabet, algorithm="gom"),
+        )
 
 
 def microseconds(way: Way, size: int) -> str:
