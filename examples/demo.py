@@ -7,8 +7,8 @@ import tempfile
 import threading
 
 LTGA = [sys.executable, "-m", "ltga.cli"]
-# 400 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
-SOLVE = "solve trap -p n=2800 -p k=7 -p shuffle=true -p shift=true --black-box --target 2800"
+# 1,000 deceptive traps of 7 bits, scattered and hidden: the search must find the blocks itself.
+SOLVE = "solve trap -p n=7000 -p k=7 -p shuffle=true -p shift=true --black-box --target 7000"
 
 
 def address_of(server: subprocess.Popen) -> str:
