@@ -16,7 +16,7 @@ UNCHANGED_SECONDS = 30
 
 # Once a run with no limit has lasted this long, its user may wonder whether it will end.
 OPEN_END_SECONDS = 3
-OPEN_END = "with no limit on time or evaluations, the run ends once it has long stopped improving"
+OPEN_END = "no budget was set: the run ends once it has long stopped improving"
 
 
 def display_for(settings: Mapping[str, Any]) -> Sink:
