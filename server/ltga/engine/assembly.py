@@ -56,13 +56,10 @@ def assemble(
     evaluator: Evaluator | None = None,
     journal: Journal | None = None,
 ) -> Search:
-    sizes, count = (
-        problem.variables.sizes,
-        settings.parallelism or 1,
-    )
+    sizes, count = problem.variables.sizes, settings.parallelism or 1
     if problem.terms is not None:
         problem = replace(problem, terms=checked(problem.terms, sizes))
-    kind = kind_of(problem, settings) if evaluator is None else Kind.EXTERNAL
+    kind = kind_of(problem, settings, evaluator)
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     ring = ThreadRing(settings.threads, watch) if threaded else Ring()
     track = Track(sizes, 1.0 if settings.maximize else -1.0, ledger, watch, ring, count)

@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from ltga.core.evaluator import Evaluator
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.engine.compiled import is_compiled
@@ -15,7 +16,9 @@ class Kind(Enum):
     EXTERNAL = auto()
 
 
-def kind_of(problem: Problem, settings: Settings) -> Kind:
+def kind_of(problem: Problem, settings: Settings, evaluator: Evaluator | None = None) -> Kind:
+    if evaluator is not None:
+        return Kind.EXTERNAL
     if problem.terms is not None:
         return Kind.COMPILED if settings.black_box else Kind.TERMS
     return Kind.COMPILED if is_compiled(problem) and not settings.noisy else Kind.EXTERNAL

@@ -71,7 +71,7 @@ class _Run:
     ) -> None:
         self.problem, self.settings, self.evaluator = problem, settings, evaluator
         self.watch, self.saved = watch, saved
-        self.kind = Kind.EXTERNAL if evaluator else kind_of(problem, settings)
+        self.kind = kind_of(problem, settings, evaluator)
         self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
         self.snapshot = saved.load_snapshot() if saved else None
         # A journal is replayed with the clock stopped; the way from a snapshot is searched again.
