@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.support.engine import Tables, hidden_traps, quick, search_of
+from tests.support.engine import Tables, cohort_of, essence, hidden_traps, quick, search_of
 
 from ltga.engine import load_problem, solve
 from ltga.engine.algorithms.ltga import balanced_solutions
@@ -32,13 +32,17 @@ def test_each_step_of_local_search_is_the_best_flip(seed, black_box):
     tables = Tables(seed, [2] * 14, 25)
     search = search_of(tables.problem(), seed=seed, algorithm="ltga", black_box=black_box)
     lane = search.lanes[0]
-    solution, steps = search.fresh(lane).solution, 0
-    flips = np.eye(14, dtype=np.uint8)
-    while tables.rank(best := max(solution ^ flips, key=tables.rank)) > tables.rank(solution):
-        solution, steps = best, steps + 1
-    lane.climb_steepest()
-    assert lane.take().solution.tolist() == solution.tolist()
+    cohort = cohort_of(*(search.fresh(lane) for _ in range(4)))
+    flips, tops, steps = np.eye(14, dtype=np.uint8), [], 0
+    for solution in cohort.solutions:
+        while tables.rank(best := max(solution ^ flips, key=tables.rank)) > tables.rank(solution):
+            solution, steps = best, steps + 1
+        tops.append(solution.tolist())
+    lane.climb_steepest(cohort)
+    assert cohort.solutions.tolist() == tops
+    assert cohort.fitness.tolist() == [list(tables.rank(top)) for top in tops]
     assert search.ledger.tally.local_search_steps == steps
+    assert search.ledger.best_fitness == max(map(tables.rank, tops))
 
 
 @quick
@@ -48,15 +52,18 @@ def test_crossover_keeps_a_swap_only_if_a_child_beats_both_parents(seed, black_b
     search = search_of(tables.problem(), seed=seed, algorithm="ltga", black_box=black_box)
     lane = search.lanes[0]
     masks, groups = masks_for(search)
-    parents = search.fresh(lane), search.fresh(lane)
-    x, y = (parent.solution for parent in parents)
-    for group in groups:
-        new_x, new_y = x.copy(), y.copy()
-        new_x[group], new_y[group] = y[group], x[group]
-        if max(tables.rank(new_x), tables.rank(new_y)) > max(tables.rank(x), tables.rank(y)):
-            x, y = new_x, new_y
-    crossed = lane.exchange(*parents, masks)
-    assert [child.solution.tolist() for child in crossed] == [x.tolist(), y.tolist()]
+    pairs, crossed = cohort_of(*(search.fresh(lane) for _ in range(6))), []
+    for x, y in pairs.solutions.reshape(3, 2, -1):
+        for group in groups:
+            new_x, new_y = x.copy(), y.copy()
+            new_x[group], new_y[group] = y[group], x[group]
+            if max(tables.rank(new_x), tables.rank(new_y)) > max(tables.rank(x), tables.rank(y)):
+                x, y = new_x, new_y
+        crossed += x.tolist(), y.tolist()
+    lane.exchange(pairs, masks)
+    assert pairs.solutions.tolist() == crossed
+    assert pairs.fitness.tolist() == [list(tables.rank(child)) for child in crossed]
+    assert search.ledger.best_fitness == max(map(tables.rank, crossed))
 
 
 @quick
@@ -104,6 +111,17 @@ def test_every_generation_is_reported_until_convergence(algorithm):
     assert {update.generation for update in updates} >= set(range(1, result.generations + 1))
     assert updates[-1].diversity == 0
     assert updates[-1].mean_fitness == pytest.approx(result.best_fitness)
+
+
+@pytest.mark.parametrize("black_box", [False, True])
+@pytest.mark.parametrize("limit", [{"max_generations": 3}, {"max_evaluations": 700}])
+def test_the_size_of_cohorts_changes_nothing(monkeypatch, black_box, limit):
+    problem = Tables(5, [2, 3] * 20, 70, constrained=True).problem()
+    how = {"algorithm": "ltga", "population": 61, "seed": 2, "black_box": black_box, **limit}
+    together = solve(problem, **how)
+    monkeypatch.setattr("ltga.engine.lanes.lane.COHORT_VARIABLES", 1)
+    apart = solve(problem, **how)
+    assert (essence(together), together.recombinations) == (essence(apart), apart.recombinations)
 
 
 def test_ltga_gives_up_after_n_generations():

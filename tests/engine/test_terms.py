@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.support.engine import Tables, quick, search_of
+from tests.support.engine import Tables, cohort_of, quick, search_of
 
 from ltga.engine import (
     LimitError,
@@ -44,9 +44,9 @@ def test_partial_evaluation_agrees_with_whole_after_every_move(seed, sizes, orde
         lambda: lane.absorb(masks, donors),
         lambda: lane.cross(donors),
         lambda: Tempering().anneal(lane, 5),
-        lambda: lane.exchange(lane.take(), search.fresh(lane), masks),
+        lambda: lane.exchange(cohort_of(lane.take(), search.fresh(lane)), masks),
         lane.climb,
-        lane.climb_steepest,
+        lambda: lane.climb_steepest(cohort_of(lane.take())),
     ]
     scale, penalty, *_ = lane.objective.scoring
     for move in moves:
@@ -60,13 +60,13 @@ def test_partial_evaluation_agrees_with_whole_after_every_move(seed, sizes, orde
 
 
 @quick
-@given(seeds, alphabets, st.booleans(), st.sampled_from(["climb", "climb_steepest"]))
-def test_climbs_end_at_a_local_optimum(seed, sizes, black_box, climb):
+@given(seeds, alphabets, st.booleans(), st.booleans())
+def test_climbs_end_at_a_local_optimum(seed, sizes, black_box, steepest):
     tables = Tables(seed, sizes * 2, 15, constrained=True)
     search = search_of(tables.problem(), seed=seed, black_box=black_box)
     lane = search.lanes[0]
-    search.fresh(lane)
-    getattr(lane, climb)()
+    start = search.fresh(lane)
+    lane.climb_steepest(cohort_of(start)) if steepest else lane.climb()
     top = lane.take()
     assert top.fitness == max(map(tables.rank, neighbours(top.solution, tables.sizes)))
 

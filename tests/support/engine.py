@@ -9,6 +9,7 @@ from ltga.engine import Settings, Term, additive_problem, resolve
 from ltga.engine.assembly import assemble
 from ltga.engine.driver.ledger import Ledger, Limits, Tally
 from ltga.engine.driver.watch import Watch
+from ltga.engine.individual import Cohort
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -50,6 +51,10 @@ def search_of(problem, **keywords):
     search = assemble(problem, resolved, ledger, Watch())
     search.reseed(0)
     return search
+
+
+def cohort_of(*individuals):
+    return Cohort(*map(np.array, zip(*individuals, strict=True)))
 
 
 def hidden_traps(blocks, size=4, seed=0):

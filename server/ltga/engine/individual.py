@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.kernels.arrays import Bytes, Doubles
 
 # The negated constraint violation, then the value signed for maximising: the greater tuple wins.
 Fitness = tuple[float, float]
@@ -13,6 +13,13 @@ FAILED: Fitness = (-math.inf, -math.inf)
 class Individual(NamedTuple):
     solution: Bytes
     fitness: Fitness
+
+
+class Cohort(NamedTuple):
+    """Individuals for one kernel to work through, as a call costs more than a small job does."""
+
+    solutions: Bytes
+    fitness: Doubles
 
 
 def fitness_of(value: float, violation: float, sign: float) -> Fitness:

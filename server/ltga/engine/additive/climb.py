@@ -3,6 +3,7 @@
 import numpy as np
 
 from ltga.engine.additive.draft import TermDraft
+from ltga.engine.individual import Cohort
 from ltga.engine.kernels.arrays import Longs
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import shuffle
@@ -52,8 +53,8 @@ def climb(draft: TermDraft) -> None:
         draft.marks[variable] = 0
 
 
-@kernel
-def climb_steepest(draft: TermDraft, gains: Longs) -> None:
+@inlined
+def _climb_steepest(draft: TermDraft, gains: Longs) -> None:
     """Best improvement, from a table of gains that each step brings up to date."""
     for variable in range(len(gains)):
         draft.queue[variable] = variable
@@ -76,3 +77,11 @@ def climb_steepest(draft: TermDraft, gains: Longs) -> None:
         draft.keep()
         draft.meter.local_search_steps += 1
         wake_neighbours(draft, steepest)
+
+
+@kernel
+def climb_steepest(draft: TermDraft, cohort: Cohort, gains: Longs) -> None:
+    for member in range(len(cohort.solutions)):
+        draft.load(cohort, member)
+        _climb_steepest(draft, gains)
+        draft.store(cohort, member)

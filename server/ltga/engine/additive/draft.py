@@ -5,13 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ltga.engine.additive.landscape import Landscape
+from ltga.engine.individual import Cohort
 from ltga.engine.kernels.arrays import Bytes, Indices, Ints, Record, record
 from ltga.engine.kernels.compile import inlined_methods, kernel
 from ltga.engine.kernels.pulse import Pulse
 from ltga.engine.moves.meter import spend
 
 TERM_STATE = record(
-    changes=np.int64, score=np.int64, kept=np.int64, goal=np.int64, waiting=np.int64
+    changes=np.int64,
+    score=np.int64,
+    kept=np.int64,
+    goal=np.int64,
+    waiting=np.int64,
+    offered=np.int64,  # the best score that the ledger has heard of
 )
 
 
@@ -93,20 +99,39 @@ class TermDraft(NamedTuple):
             self.assign(self.changed[i], self.previous[i])
         self.state.changes = 0
 
+    def adopt(self, solution: Bytes) -> None:
+        spend(self.meter, self.pulse, len(solution))
+        land = self.landscape
+        for variable in range(len(solution)):
+            self.solution[variable] = solution[variable]
+        total = 0
+        for term in range(len(land.bases)):
+            pick = np.int64(land.bases[term])
+            for j in range(land.starts[term], land.starts[term + 1]):
+                pick += land.strides[j] * solution[land.members[j]]
+            self.picks[term] = pick
+            total += land.scores[np.uint32(pick)]
+        self.state.score = total
+        self.keep()
+
+    def load(self, cohort: Cohort, member: int) -> None:
+        self.adopt(cohort.solutions[member])
+
+    def store(self, cohort: Cohort, member: int) -> None:
+        """A score is no fitness, so the lane fills that in."""
+        for variable in range(len(self.solution)):
+            cohort.solutions[member, variable] = self.solution[variable]
+        if self.state.kept > self.state.offered:  # The next load would lose it.
+            self.meter.allowance = self.meter.ticks
+
 
 @kernel
 def score_whole(draft: TermDraft, solution: Bytes) -> None:
-    """Makes `solution` the draft's own."""
-    spend(draft.meter, draft.pulse, len(solution))
-    land = draft.landscape
-    for variable in range(len(solution)):
-        draft.solution[variable] = solution[variable]
-    total = 0
-    for term in range(len(land.bases)):
-        pick = np.int64(land.bases[term])
-        for j in range(land.starts[term], land.starts[term + 1]):
-            pick += land.strides[j] * solution[land.members[j]]
-        draft.picks[term] = pick
-        total += land.scores[np.uint32(pick)]
-    draft.state.score = total
-    draft.keep()
+    draft.adopt(solution)
+
+
+@kernel
+def score_each(draft: TermDraft, cohort: Cohort) -> None:
+    for member in range(len(cohort.solutions)):
+        draft.load(cohort, member)
+        draft.store(cohort, member)

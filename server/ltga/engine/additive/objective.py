@@ -9,7 +9,7 @@ from ltga.core.terms import Terms
 from ltga.engine.additive.anneal import Replicas
 from ltga.engine.additive.landscape import Landscape, best_conceivable, build_landscape
 from ltga.engine.additive.quadratic import Couplings, couplings_of
-from ltga.engine.additive.whole import pack, sum_terms
+from ltga.engine.additive.whole import pack, sum_each, sum_terms
 from ltga.engine.individual import Fitness, fitness_of
 from ltga.engine.kernels.arrays import Bytes, Ints, Longs, read_only
 
@@ -28,6 +28,11 @@ class Objective:
     def fitness(self, solution: Bytes) -> Fitness:
         """A whole evaluation in the user's own numbers, which is all that is ever reported."""
         return fitness_of(*sum_terms(read_only(solution), *self._program), self._sign)
+
+    def fitness_of_each(self, solutions: Bytes) -> list[Fitness]:
+        sums = np.empty((len(solutions), 2))
+        sum_each(read_only(solutions), *self._program, sums)
+        return [fitness_of(value, violation, self._sign) for value, violation in sums.tolist()]
 
     def score_near(self, goal: Fitness) -> int:
         """No solution that reaches the goal scores below this, for all the rounding."""

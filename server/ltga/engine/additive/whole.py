@@ -53,3 +53,9 @@ def sum_terms(solution: Bytes, program: Longs, entries: Doubles) -> tuple[float,
         if violations_at:
             violation += entries[violations_at + pick]
     return value, violation
+
+
+@kernel
+def sum_each(solutions: Bytes, program: Longs, entries: Doubles, sums: Doubles) -> None:
+    for row in range(len(solutions)):
+        sums[row, 0], sums[row, 1] = sum_terms(solutions[row], program, entries)

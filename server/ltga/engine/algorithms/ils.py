@@ -31,7 +31,7 @@ class Ils:
         lane.climb()
         climbed = lane.take()
         if not self.population or climbed.fitness > self.population[0].fitness:
-            self.population = Population.of([climbed])
+            self.population = Population.of(climbed)
         search.ledger.end_generation()
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ltga.engine.individual import FAILED, Individual
-from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.individual import FAILED, Cohort, Individual
+from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 from ltga.engine.lanes.lane import Lane
 from ltga.engine.search import Search
 
@@ -18,51 +18,86 @@ from ltga.engine.search import Search
 @dataclass
 class Population:
     rows: Bytes  # with room to grow
-    fitness: list[tuple[float, float]]
+    fitness: Doubles  # beside the rows
+    size: int
 
     @classmethod
-    def of(cls, individuals: list[Individual]) -> Population:
-        solutions, fitness = zip(*individuals, strict=True)
-        return cls(np.array(solutions), list(fitness))
+    def of(cls, individual: Individual) -> Population:
+        return cls(np.array([individual.solution]), np.array([individual.fitness]), 1)
+
+    @classmethod
+    def joined(cls, *cohorts: Cohort) -> Population:
+        rows, fitness = map(np.concatenate, zip(*cohorts, strict=True))
+        return cls(rows, fitness, len(rows))
 
     @classmethod
     def initial(cls, search: Search, solutions: Bytes, starts: list[Individual]) -> Population:
         """Evaluates the solutions, with warm starts in place of the first."""
-        population = cls(solutions, [FAILED] * len(solutions))
+        population = cls(solutions, np.full((len(solutions), 2), FAILED), len(solutions))
         for member, start in enumerate(starts[: len(solutions)]):
             population[member] = start
 
-        def evaluate(member: int, lane: Lane[Any]) -> None:
-            individual = lane.evaluate(solutions[member])
-            population[member] = individual if individual.fitness > FAILED else search.fresh(lane)
+        def evaluate(lane: Lane[Any], cohort: Cohort) -> None:
+            lane.evaluate_each(cohort)
+            for member in np.flatnonzero(cohort.fitness[:, 1] == FAILED[1]):
+                cohort.solutions[member], cohort.fitness[member] = search.fresh(lane)
 
-        search.each(partial(evaluate, member) for member in range(len(starts), len(solutions)))
+        population.revise(search, np.arange(len(starts), len(solutions)), evaluate)
         return population
 
     @property
     def solutions(self) -> Bytes:
-        return self.rows[: len(self)]
+        return self.rows[: self.size]
 
     @property
     def converged(self) -> bool:
         return bool((self.solutions == self.rows[0]).all())
 
     def __len__(self) -> int:
-        return len(self.fitness)
+        return self.size
 
     def __getitem__(self, member: int) -> Individual:
-        return Individual(self.rows[member], self.fitness[member])
+        return Individual(self.rows[member], tuple(self.fitness[member].tolist()))
 
     def __setitem__(self, member: int, individual: Individual) -> None:
         self.rows[member], self.fitness[member] = individual
 
+    def cohort(self, members: Longs) -> Cohort:
+        """A copy of them."""
+        return Cohort(self.rows[members], self.fitness[members])
+
+    def revise(
+        self,
+        search: Search,
+        members: Longs,
+        work: Callable[[Lane[Any], Cohort], None],
+        together: int = 1,
+    ) -> None:
+        """Has the lanes change the members, in cohorts that keep each so many together."""
+
+        def job(chosen: Longs, lane: Lane[Any]) -> None:
+            cohort = self.cohort(chosen)  # A run that stops midway leaves these as they were.
+            work(lane, cohort)
+            self.rows[chosen], self.fitness[chosen] = cohort
+
+        most = min(search.lanes[0].largest_cohort, len(members) // len(search.lanes))
+        size = max(most // together, 1) * together
+        search.each(partial(job, members[at : at + size]) for at in range(0, len(members), size))
+
+    def fitter_of(self, first: Longs, second: Longs) -> Longs:
+        """Of each pair of members; the first, in a tie."""
+        ours, theirs = self.fitness[first].T, self.fitness[second].T
+        loses = np.where(ours[0] == theirs[0], ours[1] < theirs[1], ours[0] < theirs[0])
+        return np.where(loses, second, first)
+
     def fittest(self, count: int) -> list[Individual]:
-        members = heapq.nlargest(count, range(len(self)), key=self.fitness.__getitem__)
-        return [self[member] for member in members]
+        feasibility, values = self.fitness[: self.size].T
+        return [self[member] for member in np.lexsort([-values, -feasibility])[:count]]
 
     def append(self, individual: Individual) -> None:
         """Leaves the rows before it as they are, for other lanes may be reading them."""
-        if len(self) == len(self.rows):
+        if self.size == len(self.rows):
             self.rows = np.concatenate([self.rows, np.zeros_like(self.rows)])
-        self.rows[len(self)] = individual.solution
-        self.fitness.append(individual.fitness)
+            self.fitness = np.concatenate([self.fitness, np.zeros_like(self.fitness)])
+        self[self.size] = individual
+        self.size += 1

@@ -41,8 +41,8 @@ class Level:
         return self.masks
 
     def newer_half(self) -> "Level":
-        kept = range(len(self.members) // 2, len(self.members))
-        return Level(Population.of([self.members[member] for member in kept]))
+        kept = np.arange(len(self.members) // 2, len(self.members))
+        return Level(Population.joined(self.members.cohort(kept)))
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Pyramid:
         if height < len(self.levels):
             self.levels[height].members.append(individual)
         else:
-            self.levels.append(Level(Population.of([individual])))
+            self.levels.append(Level(Population.of(individual)))
         if len(self._seen) > capacity(len(individual.solution)):
             self.levels = [level.newer_half() for level in self.levels]
             del self._seen

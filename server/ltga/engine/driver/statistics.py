@@ -13,9 +13,9 @@ MOST_VARIABLES = 1024
 
 
 def mean_value(population: Population) -> float | None:
-    sample = population.fitness[:: -(-len(population) // MOST_MEMBERS)]
-    values = [value for _, value in sample if math.isfinite(value)]
-    return math.fsum(value / len(values) for value in values) if values else None
+    sample = population.fitness[: len(population) : -(-len(population) // MOST_MEMBERS), 1]
+    values = sample[np.isfinite(sample)]
+    return math.fsum((values / len(values)).tolist()) if len(values) else None
 
 
 def diversity(population: Population, sizes: Ints) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from ltga.core.result import StopReason
 from ltga.engine.driver.ledger import Ledger
 from ltga.engine.driver.watch import Watch
-from ltga.engine.individual import Individual
+from ltga.engine.individual import Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes, Ints
 from ltga.engine.lanes.ring import Ring
 from ltga.engine.linkage.tree import Masks
@@ -21,6 +21,8 @@ from ltga.engine.moves.meter import METER
 from ltga.engine.moves.mix import Draft
 
 Returned = TypeVar("Returned")
+
+COHORT_VARIABLES = 2**14
 
 
 @dataclass(frozen=True)
@@ -56,21 +58,28 @@ class Lane(ABC, Generic[Draft]):
         """Holds the solution from now on."""
 
     @abstractmethod
-    def hold(self, individual: Individual, draft: Draft | None = None) -> None: ...
+    def evaluate_each(self, cohort: Cohort) -> None: ...
 
     @abstractmethod
-    def take(self, draft: Draft | None = None) -> Individual:
+    def hold(self, individual: Individual) -> None: ...
+
+    @abstractmethod
+    def take(self) -> Individual:
         """A copy of what the lane holds."""
 
     @abstractmethod
     def climb(self) -> None: ...
 
     @abstractmethod
-    def climb_steepest(self) -> None: ...
+    def climb_steepest(self, cohort: Cohort) -> None: ...
 
     @abstractmethod
     def absorb(self, masks: Masks, donors: Bytes) -> bool:
         """The pyramid's mixing: takes what is no worse. Whether anything was better."""
+
+    @property
+    def largest_cohort(self) -> int:
+        return max(COHORT_VARIABLES // len(self.track.sizes), 1)
 
     def reset(self, seed: int) -> None:
         """Forgets all that could steer it, as if it were new."""
@@ -79,11 +88,8 @@ class Lane(ABC, Generic[Draft]):
     def donate(self, masks: Masks, donors: Bytes) -> None:
         self.perform(mix.donate, masks, donors, False)
 
-    def exchange(self, first: Individual, second: Individual, masks: Masks) -> list[Individual]:
-        self.hold(first)
-        self.hold(second, self._partner)
-        self.perform(mix.exchange, self._partner, masks)
-        return [self.take(), self.take(self._partner)]
+    def exchange(self, pairs: Cohort, masks: Masks) -> None:
+        self._work_through(mix.exchange, pairs, self._partner, masks)
 
     def perform(
         self, kernel: Callable[..., Returned], *arguments: Any, draft: Draft | None = None
@@ -113,6 +119,9 @@ class Lane(ABC, Generic[Draft]):
         self.ledger.reserved -= self._reserved
         self._reserved = 0
         self._offer_best()
+
+    def _work_through(self, kernel: Callable[..., None], cohort: Cohort, *arguments: Any) -> None:
+        self.perform(kernel, cohort, *arguments)
 
     @abstractmethod
     def _make_draft(self) -> Draft: ...

@@ -8,7 +8,7 @@ import numpy as np
 
 from ltga.engine.compiled import CompiledFunction
 from ltga.engine.external.oracle import Oracle
-from ltga.engine.individual import FAILED, Individual
+from ltga.engine.individual import FAILED, Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Longs, blank
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.linkage.tree import Masks
@@ -25,19 +25,20 @@ class OpaqueLane(Lane[OpaqueDraft]):
         self.perform(climb.evaluate)
         return self.take()
 
-    def hold(self, individual: Individual, draft: OpaqueDraft | None = None) -> None:
-        draft = draft or self.draft
-        draft.solution[:], draft.fitness[KEPT] = individual
+    def evaluate_each(self, cohort: Cohort) -> None:
+        self._work_through(climb.evaluate_each, cohort)
 
-    def take(self, draft: OpaqueDraft | None = None) -> Individual:
-        draft = draft or self.draft
-        return Individual(draft.solution.copy(), tuple(draft.fitness[KEPT].tolist()))
+    def hold(self, individual: Individual) -> None:
+        self.draft.solution[:], self.draft.fitness[KEPT] = individual
+
+    def take(self) -> Individual:
+        return Individual(self.draft.solution.copy(), tuple(self.draft.fitness[KEPT].tolist()))
 
     def climb(self) -> None:
         self.perform(climb.climb, self.scratch)
 
-    def climb_steepest(self) -> None:
-        self.perform(climb.climb_steepest)
+    def climb_steepest(self, cohort: Cohort) -> None:
+        self._work_through(climb.climb_steepest, cohort)
 
     def absorb(self, masks: Masks, donors: Bytes) -> bool:
         return self.perform(mix.donate, masks, donors, True)
@@ -101,6 +102,10 @@ class ExternalLane(OpaqueLane):
         self._is_wishing = False
         super().__init__(track)
         self._wish = self._callback(lambda: oracle.wishes.append(self.draft.solution.tobytes()))
+
+    @property
+    def largest_cohort(self) -> int:
+        return 1  # or some lanes would have nothing to ask while the others finish theirs
 
     @contextmanager
     def wishing(self) -> Iterator[None]:

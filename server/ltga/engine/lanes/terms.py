@@ -1,14 +1,16 @@
 """Lanes for a problem whose terms are known."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ltga.engine.additive import climb, graft
-from ltga.engine.additive.draft import TERM_STATE, TermDraft, score_whole
+from ltga.engine.additive.draft import TERM_STATE, TermDraft, score_each, score_whole
 from ltga.engine.additive.landscape import Landscape
 from ltga.engine.additive.objective import HIGHEST_SCORE, LOWEST_SCORE, Objective
-from ltga.engine.individual import Individual
+from ltga.engine.individual import Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes, Longs, blank
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.linkage.tree import Masks
@@ -25,25 +27,27 @@ class TermLane(Lane[TermDraft]):
         self.perform(score_whole, solution)
         return self.take()
 
-    def hold(self, individual: Individual, draft: TermDraft | None = None) -> None:
-        self.perform(score_whole, individual.solution, draft=draft)
+    def evaluate_each(self, cohort: Cohort) -> None:
+        self._work_through(score_each, cohort)
+
+    def hold(self, individual: Individual) -> None:
+        self.perform(score_whole, individual.solution)
 
     def reset(self, seed: int) -> None:
         super().reset(seed)
         self.objective.best_score = LOWEST_SCORE
         for draft in self.drafts:
-            draft.state["kept"] = LOWEST_SCORE
+            draft.state["kept"] = draft.state["offered"] = LOWEST_SCORE
 
-    def take(self, draft: TermDraft | None = None) -> Individual:
-        draft = draft or self.draft
-        solution = draft.solution.copy()
+    def take(self) -> Individual:
+        solution = self.draft.solution.copy()
         return Individual(solution, self.objective.fitness(solution))
 
     def climb(self) -> None:
         self.perform(climb.climb)
 
-    def climb_steepest(self) -> None:
-        self.perform(climb.climb_steepest, self._gains)
+    def climb_steepest(self, cohort: Cohort) -> None:
+        self._work_through(climb.climb_steepest, cohort, self._gains)
 
     def absorb(self, masks: Masks, donors: Bytes) -> bool:
         return self.perform(graft.graft, masks, donors, self.objective.mirrored)
@@ -61,10 +65,14 @@ class TermLane(Lane[TermDraft]):
     def _gains(self) -> Longs:
         return np.empty(len(self.track.sizes), np.int64)
 
+    def _work_through(self, kernel: Callable[..., None], cohort: Cohort, *arguments: Any) -> None:
+        super()._work_through(kernel, cohort, *arguments)
+        cohort.fitness[:] = self.objective.fitness_of_each(cohort.solutions)
+
     def _make_draft(self) -> TermDraft:
         landscape, count = self.objective.landscape, len(self.track.sizes)
         state = blank(TERM_STATE)
-        state["kept"] = LOWEST_SCORE
+        state["kept"] = state["offered"] = LOWEST_SCORE
         state["goal"] = self.objective.score_near(self.ledger.limits.goal)
         return TermDraft(
             self.meter,
@@ -88,6 +96,7 @@ class TermLane(Lane[TermDraft]):
                 # A trial may be under way; the earliest value of each variable is written last.
                 solution[draft.changed[:changes][::-1]] = draft.previous[:changes][::-1]
                 self.records += self.ledger.offer(solution, self.objective.fitness(solution))
+            draft.state["offered"] = self.objective.best_score
 
     def _slice_evaluations(self) -> int:
         return max(SLICE_TICKS // len(self.track.sizes), 4)

@@ -1,5 +1,6 @@
 """Local search that knows nothing of terms."""
 
+from ltga.engine.individual import Cohort
 from ltga.engine.kernels.arrays import Indices
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import random_below, shuffle
@@ -10,6 +11,14 @@ from ltga.engine.moves.opaque import KEPT, OpaqueDraft
 def evaluate(draft: OpaqueDraft) -> None:
     draft.attempt()
     draft.keep()
+
+
+@kernel
+def evaluate_each(draft: OpaqueDraft, cohort: Cohort) -> None:
+    for member in range(len(cohort.solutions)):
+        draft.load(cohort, member)
+        evaluate(draft)
+        draft.store(cohort, member)
 
 
 @inlined
@@ -42,8 +51,8 @@ def climb(draft: OpaqueDraft, order: Indices) -> None:
         position = position + 1 if position + 1 < count else 0
 
 
-@kernel
-def climb_steepest(draft: OpaqueDraft) -> None:
+@inlined
+def _climb_steepest(draft: OpaqueDraft) -> None:
     """Best improvement: each step makes the one change that gains most."""
     moved = -1
     while True:
@@ -62,3 +71,11 @@ def climb_steepest(draft: OpaqueDraft) -> None:
         draft.set_row(KEPT, best)
         draft.meter.local_search_steps += 1
         moved = best_variable
+
+
+@kernel
+def climb_steepest(draft: OpaqueDraft, cohort: Cohort) -> None:
+    for member in range(len(cohort.solutions)):
+        draft.load(cohort, member)
+        _climb_steepest(draft)
+        draft.store(cohort, member)

@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from ltga.engine.additive.draft import TermDraft
+from ltga.engine.individual import Cohort
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import random_below
@@ -45,8 +46,8 @@ def donate(draft: Draft, masks: Masks, donors: Bytes, persistent: bool) -> bool:
     return draft.kept() > before
 
 
-@kernel
-def exchange(first: Draft, second: Draft, masks: Masks) -> None:
+@inlined
+def _exchange(first: Draft, second: Draft, masks: Masks) -> None:
     """Swaps each mask between two parents, and keeps the swap if a child beats them both."""
     for mask in range(len(masks.starts)):
         first.pulse.beat()
@@ -69,3 +70,14 @@ def exchange(first: Draft, second: Draft, masks: Masks) -> None:
         else:
             first.undo()
             second.undo()
+
+
+@kernel
+def exchange(first: Draft, cohort: Cohort, second: Draft, masks: Masks) -> None:
+    """The cohort's members are parents, two by two."""
+    for member in range(0, len(cohort.solutions), 2):
+        first.load(cohort, member)
+        second.load(cohort, member + 1)
+        _exchange(first, second, masks)
+        first.store(cohort, member)
+        second.store(cohort, member + 1)

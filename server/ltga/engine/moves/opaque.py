@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ltga.engine.individual import Fitness
+from ltga.engine.individual import Cohort, Fitness
 from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Ints, Longs, Record, record
 from ltga.engine.kernels.compile import inlined_methods
 from ltga.engine.kernels.intrinsics import call_fitness, call_python
@@ -64,6 +64,16 @@ class OpaqueDraft(NamedTuple):
         for i in range(self.state.changes - 1, -1, -1):
             self.solution[self.changed[i]] = self.previous[i]
         self.state.changes = 0
+
+    def load(self, cohort: Cohort, member: int) -> None:
+        for variable in range(len(self.solution)):
+            self.solution[variable] = cohort.solutions[member, variable]
+        self.set_row(KEPT, (cohort.fitness[member, 0], cohort.fitness[member, 1]))
+
+    def store(self, cohort: Cohort, member: int) -> None:
+        for variable in range(len(self.solution)):
+            cohort.solutions[member, variable] = self.solution[variable]
+        cohort.fitness[member, 0], cohort.fitness[member, 1] = self.kept()
 
     def call_compiled(self) -> None:
         spend(self.meter, self.pulse, len(self.solution))
