@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -68,7 +69,7 @@ def test_a_compiled_run_continues_from_a_snapshot_as_if_never_stopped(file, monk
 
 def test_a_checkpoint_of_other_code_gives_its_history_and_goes_on_from_its_best(file, monkeypatch):
     earlier = solve(Counted(), variables=40, max_evaluations=300, checkpoint=file)
-    monkeypatch.setattr(checkpoint, "_code", lambda settings: b"a later version")
+    monkeypatch.setattr(checkpoint, "code_of", lambda settings: b"a later version")
     function = Counted()
     later = solve(function, variables=40, max_evaluations=310, checkpoint=file)
     assert (function.calls, later.evaluations) == (10, 310)
@@ -88,6 +89,20 @@ def test_another_runs_checkpoint_is_refused_and_left_alone(file, change, name):
     with pytest.raises(SpecError, match=f"another {name}"):
         solve(sum, **{**how, **change})
     assert essence(solve(sum, **how)) == essence(first)
+
+
+@pytest.mark.parametrize("how", [{}, {"maximize": False}, {"batch": True}, {"executor": True}])
+def test_an_edited_function_goes_on_only_if_the_saved_best_still_holds(file, how):
+    calls = []
+    with ThreadPoolExecutor(1) as threads:
+        how = {**how, "executor": how.get("executor") and threads}
+        how |= {"variables": 30, "seed": 1, "max_evaluations": 50, "checkpoint": file}
+        first = solve(lambda x: x.sum(-1), **how)
+        with pytest.raises(SpecError, match=f"has changed.* fitness {first.best_fitness:g}, and"):
+            solve(lambda x: x.sum(-1) + 0.5, **how)
+        for _ in range(2):
+            assert essence(solve(lambda x: calls.append(x) or x.sum(-1), **how)) == essence(first)
+    assert len(calls) == 1
 
 
 def test_a_file_that_is_no_checkpoint_is_left_alone(file):

@@ -48,7 +48,7 @@ class Tables:
 def search_of(problem, **keywords):
     resolved = resolve(problem, Settings(**{"seed": 1, **keywords}))
     ledger = Ledger(len(problem.variables), Limits(), Tally())
-    search = assemble(problem, resolved, ledger, Watch())
+    search = assemble(resolved, ledger, Watch())
     search.reseed(0)
     return search
 

@@ -19,8 +19,9 @@ from ltga.engine.linkage.metric import ClusterMetric, PairMetric
 from ltga.engine.linkage.sample import Sample
 from ltga.engine.linkage.structure import Groups, Structure
 from ltga.engine.loading import build_problem, list_plugins, load_metric, load_problem
+from ltga.engine.memory import estimate_memory
 from ltga.engine.plugin import MetricPlugin, ProblemPlugin
-from ltga.engine.resolve import estimate_memory, resolve
+from ltga.engine.resolve import resolve
 from ltga.engine.solve import solve, warm_up
 
 __all__ = [

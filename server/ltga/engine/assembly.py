@@ -1,18 +1,15 @@
-"""Puts a search together for a problem and its resolved settings."""
+"""Puts a search together from its setup."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from ltga.core.evaluator import Evaluator
 from ltga.core.function import UserFunction
-from ltga.core.parameter import bind
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.settings import Settings
 from ltga.core.terms import Terms
 from ltga.core.variables import Variables
-from ltga.engine.additive.check import checked
 from ltga.engine.additive.objective import Objective
 from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.compiled import CompiledFunction
@@ -22,49 +19,31 @@ from ltga.engine.external.noisy import NoisyOracle
 from ltga.engine.external.oracle import Oracle
 from ltga.engine.external.window import Journal, Window
 from ltga.engine.kernels.arrays import Bytes
-from ltga.engine.kind import Kind, kind_of, links_sparsely
 from ltga.engine.lanes.lane import Lane, Track
 from ltga.engine.lanes.opaque import CompiledLane, ExternalLane
 from ltga.engine.lanes.ring import Ring, ThreadRing
 from ltga.engine.lanes.terms import TermLane
 from ltga.engine.linkage.learn import Linkage
-from ltga.engine.linkage.metric import Metric
-from ltga.engine.linkage.structure import Structure
-from ltga.engine.loading import load_metric
+from ltga.engine.run_setup import Kind, Setup
 from ltga.engine.search import Search
 
 FIRST_EPOCH_TICKS = 2**27
 FIRST_EPOCH_EVALUATIONS = 20_000
 
 
-def build_metric(problem: Problem, settings: Settings) -> tuple[Metric, Structure]:
-    assert settings.metric
-    terms = None if settings.black_box else problem.terms
-    structure = Structure(problem.variables, terms, settings.interactions)
-    plugin = load_metric(settings.metric)
-    parameters = bind(
-        f"the metric {settings.metric}", plugin.parameters, settings.metric_parameters
-    )
-    return plugin.build(structure, **parameters), structure
-
-
 def assemble(
-    problem: Problem,
-    settings: Settings,
+    setup: Setup,
     ledger: Ledger,
     watch: Watch,
     evaluator: Evaluator | None = None,
     journal: Journal | None = None,
 ) -> Search:
+    problem, settings, kind = setup.problem, setup.settings, setup.kind
     sizes, count = problem.variables.sizes, settings.parallelism or 1
-    if problem.terms is not None:
-        problem = replace(problem, terms=checked(problem.terms, sizes))
-    kind = kind_of(problem, settings, evaluator)
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     ring = ThreadRing(settings.threads, watch) if threaded else Ring()
-    track = Track(sizes, 1.0 if settings.maximize else -1.0, ledger, watch, ring, count)
-    metric, structure = build_metric(problem, settings)
-    linkage = Linkage(metric, structure, links_sparsely(problem, settings), watch.pulse, watch.poll)
+    track = Track(sizes, setup.sign, ledger, watch, ring, count)
+    linkage = Linkage(setup.metric, setup.structure, setup.links_sparsely, watch.pulse, watch.poll)
     lanes: list[Lane[Any]]
     if kind is Kind.TERMS:
         assert problem.terms is not None
@@ -88,7 +67,7 @@ def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, 
     settings = Settings(seed=int(outer.random.integers(2**53)), maximize=True, metric="pairwise")
     ledger = Ledger(len(outer.sizes), Limits(evaluations), Tally())
     problem = Problem(Variables(outer.sizes), terms=terms)
-    search = assemble(problem, settings, ledger, outer.track.watch)
+    search = assemble(Setup.of(problem, settings, Kind.TERMS), ledger, outer.track.watch)
     search.reseed(0)
     portfolio = Portfolio.suited_to(search, [])
     with suppress(Stop):

@@ -6,17 +6,16 @@ from dataclasses import replace
 
 from ltga.core import machine
 from ltga.core.errors import LimitError, SpecError
+from ltga.core.evaluator import Evaluator
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.start import Start
-from ltga.engine.additive.check import check_exactness, checked
-from ltga.engine.algorithms import pyramid
-from ltga.engine.assembly import build_metric
-from ltga.engine.external import cache
-from ltga.engine.kind import MAX_DENSE_VARIABLES, Kind, kind_of, links_sparsely
-from ltga.engine.linkage.metric import ClusterMetric, Metric
+from ltga.engine.additive.check import check_exactness
+from ltga.engine.linkage.metric import ClusterMetric
 from ltga.engine.linkage.structure import positions_of
+from ltga.engine.memory import estimate_memory
+from ltga.engine.run_setup import MAX_DENSE_VARIABLES, Kind, Setup, kind_of
 
 DEFAULT_POPULATION = 256
 DEFAULT_PERTURBATION = 5
@@ -33,10 +32,17 @@ _ONLY_FOR = {
 _DEFAULTS = Settings()
 
 
-def resolve(problem: Problem, settings: Settings) -> Settings:
-    if problem.terms is not None:
-        problem = replace(problem, terms=checked(problem.terms, problem.variables.sizes))
+def resolve(problem: Problem, settings: Settings, evaluator: Evaluator | None = None) -> Setup:
     _check_against(problem, settings)
+    kind = kind_of(problem, settings, evaluator)
+    setup = Setup.of(problem, _with_defaults(problem, settings, kind), kind)
+    if (terms := setup.structure.terms) is not None:
+        check_exactness(terms, problem.variables.sizes)
+    _check_size(setup)
+    return setup
+
+
+def _with_defaults(problem: Problem, settings: Settings, kind: Kind) -> Settings:
     algorithm = settings.algorithm
     perturbation = min(DEFAULT_PERTURBATION, -(-len(problem.variables) // 3))
     chosen = {
@@ -45,35 +51,14 @@ def resolve(problem: Problem, settings: Settings) -> Settings:
         "metric": "mutual-information" if algorithm == "gom" else "pairwise",
         "population": DEFAULT_POPULATION if algorithm in _ONLY_FOR["population"] else None,
         "perturbation": perturbation if algorithm == "ils" else None,
-        "parallelism": _default_parallelism(problem, settings),
+        "parallelism": _default_parallelism(problem, settings, kind),
     }
     missing = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
-    settings = replace(settings, **missing)  # type: ignore[arg-type]
-    _check_size(problem, settings, build_metric(problem, settings)[0])
-    return settings
+    return replace(settings, **missing)  # type: ignore[arg-type]
 
 
-def estimate_memory(problem: Problem, settings: Settings) -> int:
-    """Bytes, once the run has grown as far as it may."""
-    count, lanes, terms = len(problem.variables), settings.parallelism or 1, problem.terms
-    kind = kind_of(problem, settings)
-    total = 300 * count + lanes * (16 * count + 20_000)
-    if terms is not None:
-        total += 60 * len(terms.members) + 50 * len(terms) + 32 * len(terms.values)
-    if terms is not None and kind is Kind.TERMS:
-        total += lanes * (4 * len(terms) + 110 * count)
+def _default_parallelism(problem: Problem, settings: Settings, kind: Kind) -> int:
     if kind is Kind.EXTERNAL:
-        total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, settings.max_evaluations or 2**62)
-    if settings.algorithm != "ils" and not links_sparsely(problem, settings):
-        total += 4 * count * count * (settings.threads if settings.algorithm == "pyramid" else 1)
-    if settings.algorithm == "pyramid":
-        members = min(pyramid.capacity(count), settings.max_evaluations or 2**62)
-        return total + members * (2 * count + pyramid.MEMBER_BYTES)
-    return total + (settings.population or 1) * (6 * count + pyramid.MEMBER_BYTES)
-
-
-def _default_parallelism(problem: Problem, settings: Settings) -> int:
-    if kind_of(problem, settings) is Kind.EXTERNAL:
         return BATCH_PARALLELISM if problem.batch or problem.pool is not None else 1
     return 1 if settings.threads == 1 else min(LANES_PER_THREAD * settings.threads, MAX_PARALLELISM)
 
@@ -88,8 +73,6 @@ def _check_against(problem: Problem, settings: Settings) -> None:
             )
     if settings.noisy and problem.terms is not None:
         raise SpecError("noisy goes with a function; this problem's terms always add up the same")
-    if problem.terms is not None and not settings.black_box:
-        check_exactness(problem.terms, problem.variables.sizes)
     positions_of(settings.interactions, problem.variables)
     for number, start in enumerate(settings.warm_start, 1):
         try:
@@ -105,14 +88,14 @@ def _check_start(problem: Problem, start: Start) -> None:
             raise SpecError(f"its fitness and violation must be finite numbers, not {number!r:.80}")
 
 
-def _check_size(problem: Problem, settings: Settings, metric: Metric) -> None:
-    count = len(problem.variables)
+def _check_size(setup: Setup) -> None:
+    settings, count = setup.settings, len(setup.problem.variables)
     if settings.algorithm != "ils":
-        if isinstance(metric, ClusterMetric):
+        if isinstance(setup.metric, ClusterMetric):
             check_limit(f"variables for the metric {settings.metric}", count, MAX_CLUSTER_VARIABLES)
-        elif not links_sparsely(problem, settings):
+        elif not setup.links_sparsely:
             check_limit("variables of a black box, ltga or gom", count, MAX_DENSE_VARIABLES)
-    needed, present = estimate_memory(problem, settings), machine.memory()
+    needed, present = estimate_memory(setup), machine.memory()
     if needed > present:
         raise LimitError(
             f"this run needs about {needed / 2**30:,.1f} GiB of memory, and the machine has "

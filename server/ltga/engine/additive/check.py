@@ -1,10 +1,12 @@
 """Refuses malformed terms, which unchecked kernels would read out of bounds."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.terms import Terms
-from ltga.engine.additive.landscape import build_landscape
+from ltga.engine.additive.landscape import build_landscape, reach
 from ltga.engine.kernels.arrays import Ints, Longs
 from ltga.engine.kernels.compile import kernel
 
@@ -16,6 +18,14 @@ _TYPES = {
     "values": np.float64,
     "violations": np.float64,
 }
+
+
+class _Shapes(NamedTuple):
+    sizes: Ints
+    starts: Longs
+    members: Ints
+    strides: Ints
+    bases: Ints
 
 
 def checked(terms: Terms, sizes: Ints) -> Terms:
@@ -39,8 +49,8 @@ def checked(terms: Terms, sizes: Ints) -> Terms:
     if terms.violations.min(initial=0.0) < 0:
         raise SpecError("terms: a violation cannot be negative")
     last_seen = np.full(len(sizes), -1, np.int32)
-    arrays = terms.starts, terms.members, terms.strides, terms.bases
-    if (term := _first_fault(*arrays, len(terms.values), sizes, last_seen)) >= 0:
+    shapes = _Shapes(sizes, terms.starts, terms.members, terms.strides, terms.bases)
+    if (term := _first_fault(shapes, len(terms.values), last_seen)) >= 0:
         raise SpecError(
             f"terms: term {term} repeats a variable, names one that does not exist, "
             "or reaches outside the values"
@@ -62,19 +72,16 @@ def check_exactness(terms: Terms, sizes: Ints) -> None:
 
 
 @kernel
-def _first_fault(
-    starts: Longs, members: Ints, strides: Ints, bases: Ints, entries: int, sizes: Ints, seen: Ints
-) -> int:
+def _first_fault(terms: _Shapes, entries: int, seen: Ints) -> int:
+    sizes, starts, members, _, bases = terms
     for term in range(len(bases)):
         if not starts[term] <= starts[term + 1] <= len(members):
             return term
-        low = high = np.int64(bases[term])
         for j in range(starts[term], starts[term + 1]):
             if not 0 <= members[j] < len(sizes) or seen[members[j]] == term:
                 return term
             seen[members[j]] = term
-            reach = strides[j] * (sizes[members[j]] - 1)
-            low, high = low + min(reach, 0), high + max(reach, 0)
+        low, high = reach(terms, term)
         if low < 0 or high >= entries:
             return term
     return -1

@@ -4,7 +4,7 @@ Integers make every partial evaluation exact, so nothing drifts and a tie is a t
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,12 +72,12 @@ def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
 
 
 @inlined
-def _reach(landscape: Landscape, term: int) -> tuple[int, int]:
-    """The first and last entry that a term can pick."""
-    low = high = np.int64(landscape.bases[term])
-    for j in range(landscape.starts[term], landscape.starts[term + 1]):
-        reach = landscape.strides[j] * (landscape.sizes[landscape.members[j]] - 1)
-        low, high = low + min(reach, 0), high + max(reach, 0)
+def reach(terms: Any, term: int) -> tuple[int, int]:
+    """The first and last entry that a term can pick. `terms` begins as a landscape does."""
+    low = high = np.int64(terms.bases[term])
+    for j in range(terms.starts[term], terms.starts[term + 1]):
+        span = terms.strides[j] * (terms.sizes[terms.members[j]] - 1)
+        low, high = low + min(span, 0), high + max(span, 0)
     return int(low), int(high)
 
 
@@ -85,7 +85,7 @@ def _reach(landscape: Landscape, term: int) -> tuple[int, int]:
 def _largest_sum(landscape: Landscape, entries: Doubles) -> float:
     total = 0.0
     for term in range(len(landscape.bases)):
-        low, high = _reach(landscape, term)
+        low, high = reach(landscape, term)
         largest = 0.0
         for pick in range(low, high + 1):
             largest = max(largest, abs(entries[pick]))
@@ -98,7 +98,7 @@ def best_conceivable(landscape: Landscape) -> int:
     """The score if every term were at its best."""
     total = 0
     for term in range(len(landscape.bases)):
-        low, high = _reach(landscape, term)
+        low, high = reach(landscape, term)
         best = landscape.scores[low]
         for pick in range(low, high + 1):
             best = max(best, landscape.scores[pick])

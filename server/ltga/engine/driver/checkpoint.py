@@ -5,26 +5,25 @@ with the journal's answers. Both need the very code that wrote them; other code 
 search from the saved solutions, and carries the counts and the history on.
 """
 
-import hashlib
-import inspect
 import time
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from ltga.core.errors import SpecError
-from ltga.core.problem import Problem
-from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
+from ltga.core.evaluator import Evaluator
+from ltga.core.function import UserFunction
+from ltga.core.settings import Settings
 from ltga.core.update import Update
 from ltga.engine.driver.checkpoint_file import CheckpointFile
+from ltga.engine.driver.identity import code_of, edition_of, identity_of
 from ltga.engine.driver.ledger import Tally
 from ltga.engine.driver.snapshot import State, decode, encode
-from ltga.engine.individual import Individual
-from ltga.engine.kernels.cache import ENGINE_FOLDER, source_digest
-from ltga.engine.linkage.structure import positions_of
-from ltga.engine.loading import load_metric
+from ltga.engine.driver.watch import POLL_SECONDS
+from ltga.engine.individual import Individual, fitness_of
+from ltga.engine.run_setup import Setup
 
 SAVE_SECONDS = 2.0
 COST_FACTOR = 100  # A save waits this many times as long as the last one of its kind took.
@@ -80,14 +79,19 @@ class Checkpoint:
         parallelism = settings.parallelism or stored.get("parallelism")
         return replace(settings, seed=seed, parallelism=parallelism)
 
-    def claim(self, problem: Problem, settings: Settings) -> None:
-        identity, code = _identity_of(problem, settings), _code(settings)
+    def claim(self, setup: Setup, evaluator: Evaluator | None) -> None:
+        problem, settings = setup.problem, setup.settings
+        identity, code = identity_of(problem, settings), code_of(settings)
         for name, stored in reversed((self._identity or {}).items()):  # the problem first
             if identity.get(name, stored) != stored:
                 raise SpecError(
                     f"the checkpoint {self.file.path} is of a run with another {name}; "
                     "repeat that run's options, or name a new file"
                 )
+        edition = edition_of(problem)
+        is_edited = self.file.read("edition") not in (None, edition)
+        if is_edited and (best := self.progress.tally.best) and not settings.noisy:
+            self._confirm(best, setup, evaluator)
         if self.file.read("code") == code:
             self.origin = self._load("origin", Progress) or self.origin
         else:
@@ -95,6 +99,7 @@ class Checkpoint:
             records = {"identity": identity, "origin": self.origin, "progress": self.progress}
             encoded = {name: encode(record) for name, record in records.items()}
             self.file.write({**encoded, "code": code}, erase=True)
+        self.file.write({"edition": edition})
 
     def load_snapshot(self) -> Snapshot | None:
         return self._load("snapshot", Snapshot)
@@ -113,54 +118,27 @@ class Checkpoint:
     def forget(self) -> None:
         self.file.write({}, erase=True)
 
+    def _confirm(self, best: Individual, setup: Setup, evaluator: Evaluator | None) -> None:
+        """An edit may have mended a crash, or may have made every saved answer wrong."""
+        asked = np.zeros(1, np.int64), np.array([best.solution])
+        if evaluator is None:
+            answers = [UserFunction.of(setup.problem).evaluate(*asked)]
+        else:
+            evaluator.submit(*asked)
+            while not (answers := evaluator.collect(POLL_SECONDS)):
+                pass
+        value, violation = answers[0].values[0], answers[0].violations[0]
+        if not np.allclose(fitness_of(value, violation, setup.sign), best.fitness, 1e-9, 0):
+            now = answers[0].errors.get(0) or f"{value:.15g}, with the violation {violation:g}"
+            raise SpecError(
+                f"the function has changed since the checkpoint {self.file.path} was written: its "
+                f"best had the fitness {best.fitness[1] * setup.sign:.15g}, and now gives {now}; "
+                "undo the change, or name a new file"
+            )
+
     def _load(self, name: str, kind: type[State]) -> State | None:
         data = self.file.read(name)
         try:
             return None if data is None else decode(data, kind)
         except msgspec.DecodeError as error:
             raise SpecError(f"the checkpoint {self.file.path} is damaged: {error}") from error
-
-
-def _code(settings: Settings) -> bytes:
-    """All that steers a search."""
-    metric = inspect.getmodule(load_metric(settings.metric or "").build)
-    source = (
-        inspect.getsource(metric)
-        if getattr(metric, "__file__", "").endswith(".py") and metric
-        else ""
-    )
-    return _digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
-
-
-def _identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
-    """Of a function, only the name can be compared."""
-    identity = {
-        setting.name: getattr(settings, setting.name)
-        for setting in fields(settings)
-        if setting.name not in CONTINUABLE_SETTINGS
-    }
-    variables = problem.variables
-    identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
-    identity["interactions"] = _digest(positions_of(settings.interactions, variables))
-    identity["warm_start"] = _digest(
-        [
-            (
-                variables.solution_of(start.solution),
-                start.fitness and float(start.fitness),
-                float(start.violation),
-            )
-            for start in settings.warm_start
-        ]
-    )
-    identity["problem"] = _digest(
-        variables.plain(),
-        problem.terms,
-        problem.integers,
-        problem.reals,
-        getattr(problem.function, "__qualname__", None),
-    )
-    return identity
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(encode(parts)).hexdigest()

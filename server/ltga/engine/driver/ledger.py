@@ -28,6 +28,9 @@ class Tally:
     best: Individual | None = None
     improved_at: int = 0  # ticks
 
+    def evaluations(self, variables: int) -> int:
+        return -(-self.ticks // variables)
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -53,7 +56,7 @@ class Ledger:
 
     @property
     def evaluations(self) -> int:
-        return -(-self.tally.ticks // self.variables)
+        return self.tally.evaluations(self.variables)
 
     def offer(self, solution: Bytes, fitness: Fitness) -> bool:
         """Whether it is the new best."""

@@ -7,15 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ltga.core.result import Result, StopReason
-from ltga.core.settings import Settings
 from ltga.core.update import Update
-from ltga.core.variables import Variables
 from ltga.engine.algorithms.population import Population
 from ltga.engine.driver.ledger import Ledger, Tally
 from ltga.engine.driver.statistics import diversity, mean_value
 from ltga.engine.driver.watch import Watch
 from ltga.engine.individual import FAILED, Individual
 from ltga.engine.linkage.tree import Tree
+from ltga.engine.run_setup import Setup
 
 IMPROVEMENT_SECONDS = 0.05  # the longest that news of one is held back
 TIMER_SECONDS = 0.5
@@ -27,8 +26,7 @@ COMPILING = "compiling kernels, on first use only"
 
 @dataclass
 class Reporter:
-    variables: Variables
-    settings: Settings
+    setup: Setup
     ledger: Ledger
     watch: Watch
     on_update: Callable[[Update], None] | None
@@ -40,7 +38,8 @@ class Reporter:
     notice: Callable[[], str] = lambda: ""
 
     def __post_init__(self) -> None:
-        self._sign = 1.0 if self.settings.maximize else -1.0
+        self.variables, self.settings = self.setup.problem.variables, self.setup.settings
+        self._sign = self.setup.sign
         self._sequence = 0
         self._sent_at, self._cost = time.perf_counter(), 0.0
         self._sent_best: Individual | None = None
@@ -141,7 +140,7 @@ class Reporter:
 
     def _figures(self, tally: Tally, seconds: float) -> dict[str, Any]:
         return {
-            "evaluations": -(-tally.ticks // len(self.variables)),
+            "evaluations": tally.evaluations(len(self.variables)),
             "partial_evaluations": tally.partial_evaluations,
             "failed_evaluations": tally.failed_evaluations,
             "local_search_steps": tally.local_search_steps,

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
 from os import PathLike
 
 from ltga.core.errors import LtgaError, RunError, SpecError
@@ -14,22 +13,19 @@ from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
 from ltga.core.update import Update
 from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
-from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.assembly import assemble
 from ltga.engine.driver.checkpoint import KEPT_SOLUTIONS, Checkpoint, Progress
 from ltga.engine.driver.checkpoint_file import CheckpointFile
+from ltga.engine.driver.insight import model_of, provide_tree
 from ltga.engine.driver.ledger import Ledger, Stop
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.starts import evaluate_starts
 from ltga.engine.driver.stopping import limits_of
 from ltga.engine.driver.watch import Interrupt, Watch
 from ltga.engine.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
-from ltga.engine.kind import Kind, kind_of
-from ltga.engine.learning.model import Model
 from ltga.engine.learning.report import with_model
-from ltga.engine.learning.tables import as_terms
-from ltga.engine.linkage.learn import tree_of
 from ltga.engine.resolve import resolve
+from ltga.engine.run_setup import Kind, Setup
 from ltga.engine.search import Search
 
 
@@ -52,46 +48,40 @@ def run(
         if checkpoint is not None:
             saved = Checkpoint(stack.enter_context(closing(CheckpointFile(checkpoint))))
             settings = saved.complete(settings)
-        settings = resolve(problem, settings)
-        if saved:
-            saved.claim(problem, settings)
         watch = stack.enter_context(Watch(cancelled))
-        return _Run(problem, settings, evaluator, watch, saved, on_update).finish()
+        setup = resolve(problem, settings, evaluator)
+        if saved:
+            watch.pause()
+            saved.claim(setup, evaluator)
+            watch.resume()
+        return _Run(setup, evaluator, watch, saved, on_update).finish()
 
 
 class _Run:
     def __init__(
         self,
-        problem: Problem,
-        settings: Settings,
+        setup: Setup,
         evaluator: Evaluator | None,
         watch: Watch,
         saved: Checkpoint | None,
         on_update: Callable[[Update], None] | None,
     ) -> None:
-        self.problem, self.settings, self.evaluator = problem, settings, evaluator
-        self.watch, self.saved = watch, saved
-        self.kind = kind_of(problem, settings, evaluator)
+        self.setup, self.evaluator, self.watch, self.saved = setup, evaluator, watch, saved
+        self.variables, self.kind = setup.problem.variables, setup.kind
+        self.settings = settings = setup.settings
         self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
         self.snapshot = saved.load_snapshot() if saved else None
         # A journal is replayed with the clock stopped; the way from a snapshot is searched again.
         watch.add((earlier if self.kind is Kind.EXTERNAL else self.snapshot or self.origin).seconds)
-        count = len(problem.variables)
         tally = copy.copy((self.snapshot or self.origin).tally)
-        self.ledger = Ledger(count, limits_of(settings, self.kind, problem.variables.sizes), tally)
+        self.ledger = Ledger(len(self.variables), limits_of(setup), tally)
         self.search: Search | None = None
         self.algorithm: Algorithm | None = None
         self.deadline = settings.max_seconds
         if settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.reporter = reporter = Reporter(
-            problem.variables,
-            settings,
-            self.ledger,
-            watch,
-            on_update,
-            earlier.tally,
-            earlier.seconds,
+            setup, self.ledger, watch, on_update, earlier.tally, earlier.seconds
         )
         reporter.history += earlier.history
         reporter.population = lambda: self.algorithm.population if self.algorithm else None
@@ -111,8 +101,8 @@ class _Run:
                 self._until_stopped(self._measure_winner)
             if self.reporter.tally.best is None and self.ledger.tally.failed_evaluations:
                 raise LtgaError(f"every evaluation failed: {self.ledger.error}")
-            if self.settings.report_tree:
-                self._provide_tree()
+            if self.settings.report_tree and self.search:
+                provide_tree(self.search, model_of(self.algorithm))
             self.reporter.report()
             self._save()
         except Exception as error:
@@ -143,14 +133,14 @@ class _Run:
     def _search(self) -> None:
         journal = self.saved.file if self.saved else None
         self.search = search = assemble(
-            self.problem, self.settings, self.ledger, self.watch, self.evaluator, journal
+            self.setup, self.ledger, self.watch, self.evaluator, journal
         )
         epoch = self.snapshot.epoch if self.snapshot else 0
         search.reseed(epoch)
         if self.snapshot:
             self.algorithm = restore(search, self.snapshot.algorithm)
         else:
-            starts = evaluate_starts(search, self.problem.variables, self.origin.solutions)
+            starts = evaluate_starts(search, self.variables, self.origin.solutions)
             self.algorithm = begin(search, starts)
         while True:
             self.ledger.check_limits()
@@ -200,21 +190,7 @@ class _Run:
 
     def _result(self, reason: StopReason, error: str) -> Result:
         result = self.reporter.result(reason, error)
-        model = self._model()
+        model = model_of(self.algorithm)
         if self.settings.report_model and model:
-            return with_model(result, model, self.problem.variables)
+            return with_model(result, model, self.variables)
         return result
-
-    def _model(self) -> Model | None:
-        learning = self.algorithm.learning if isinstance(self.algorithm, Portfolio) else None
-        return learning.model if learning else None
-
-    def _provide_tree(self) -> None:
-        """A run that ended before any mixing still knows of terms, given or learned."""
-        if not self.search or self.search.linkage.latest:
-            return
-        structure = self.search.linkage.structure
-        if model := self._model():
-            structure = replace(structure, terms=as_terms(model, self.search.sizes)[0])
-        if structure.known:
-            self.search.linkage.latest = tree_of(structure, self.watch.pulse)

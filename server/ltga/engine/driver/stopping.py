@@ -4,18 +4,17 @@ import math
 
 import numpy as np
 
-from ltga.core.settings import Settings
 from ltga.engine.driver.ledger import Limits
 from ltga.engine.external.noisy import final_evaluations
 from ltga.engine.individual import Fitness
-from ltga.engine.kernels.arrays import Ints
-from ltga.engine.kind import Kind
+from ltga.engine.run_setup import Kind, Setup
 
 PATIENCE_WITH_TARGET = 30
 PATIENCE_PER_CANDIDATE = 200
 
 
-def limits_of(settings: Settings, kind: Kind, sizes: Ints) -> Limits:
+def limits_of(setup: Setup) -> Limits:
+    settings, kind, sizes = setup.settings, setup.kind, setup.problem.variables.sizes
     variables = len(sizes)
     evaluations, generations = settings.max_evaluations, settings.max_generations
     if settings.noisy and evaluations:
@@ -27,7 +26,7 @@ def limits_of(settings: Settings, kind: Kind, sizes: Ints) -> Limits:
         candidates = 2 ** min(np.log2(sizes).sum(), 60)
         patience = min(_patience(kind, variables), int(PATIENCE_PER_CANDIDATE * candidates))
         patience *= 1 if settings.target is None else PATIENCE_WITH_TARGET
-    return Limits(evaluations, generations, _goal(settings), patience)
+    return Limits(evaluations, generations, _goal(settings.target, setup.sign), patience)
 
 
 def _patience(kind: Kind, variables: int) -> int:
@@ -39,9 +38,9 @@ def _patience(kind: Kind, variables: int) -> int:
     return 1_000 + 200 * variables
 
 
-def _goal(settings: Settings) -> Fitness:
+def _goal(target: float | None, sign: float) -> Fitness:
     """A sum's rounding must not miss a target, nor may a whole number pass for the next."""
-    if settings.target is None:
+    if target is None:
         return (math.inf, math.inf)
-    slack = min(abs(settings.target) * 1e-12, 0.25)
-    return (0.0, (settings.target if settings.maximize else -settings.target) - slack)
+    slack = min(abs(target) * 1e-12, 0.25)
+    return (0.0, target * sign - slack)

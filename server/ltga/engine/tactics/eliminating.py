@@ -10,7 +10,7 @@ from ltga.engine.additive.elimination_plan import find_plan, room_for_plan
 from ltga.engine.lanes.terms import TermLane
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
-from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.tactic import AT_ONCE, Tactic
 
 # At first, a plan may cost about as much as the first anneal, which vectors make far cheaper.
 ENTRIES_PER_VARIABLE, QUADRATIC_ENTRIES_PER_VARIABLE = 4096, 128
@@ -27,7 +27,7 @@ class Eliminating(Tactic):
     def weight(self, search: Search) -> float:
         affordable = self._affordable(search)
         is_due = affordable >= min(self.tried * RETRY_GROWTH, most_entries(len(search.sizes)))
-        return 1e6 if is_due and affordable > self.tried else 0.0
+        return AT_ONCE if is_due and affordable > self.tried else 0.0
 
     def step(self, search: Search, lane: TermLane, commons: Commons) -> None:
         self.tried = self._affordable(search)

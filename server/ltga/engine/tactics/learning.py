@@ -13,10 +13,13 @@ from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, TOO_DENSE, Probe, ex
 from ltga.engine.learning.tables import as_terms
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
-from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.tactic import BEHIND, FINISHED, LEADING, NEXT, UNPROMISING, Tactic
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 PROMISING_REACH = 3.0
+LONG_REACH = 1 / 16  # as a share of the variables
+TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
+FREE_REJECTIONS, REJECTIONS_PER_TERM = 3, 0.25
 USUAL_EVALUATIONS = 40  # for each move; past these, its share falls
 MOST_PROBES = 48  # in one step
 AGREEMENTS = 10  # in a row, after which the model is worth searching
@@ -36,26 +39,16 @@ class Learning(Tactic):
     is_solved: bool = False  # That search proved its optimum.
 
     def weight(self, search: Search) -> float:
-        reach, agreements, terms, rejections, density, *_ = self.findings[0].item()
-        # A long reach shows that the variables which all interact are few enough to learn.
-        is_dense = density >= TOO_DENSE and reach < max(len(search.sizes) / 16, PROMISING_REACH)
-        if is_dense or self.running >= _most_lanes(search):
+        if self._is_hopeless(search) or self.running >= _most_lanes(search):
             return 0.0
         if not self.model:
             first = max(FIRST_SWEEPS * search.moves, FIRST_TURNS * len(search.lanes))
             has_base = max(map(abs, search.ledger.best_fitness)) < LARGEST
-            return 20.0 * (has_base and search.ledger.evaluations >= first)
-        if self.model.totals["nodes"][0] == len(self.model.nodes):
-            return 0.0
-        if agreements >= AGREEMENTS:
-            return 1e3 if self._search_is_due(search) else 0.01
-        is_promising = (
-            (reach >= PROMISING_REACH or terms < 4)
-            and (density < TOO_DENSE or terms < 24)
-            and rejections <= 3 + terms / 4
-        )
+            return LEADING if has_base and search.ledger.evaluations >= first else 0.0
+        if self.findings["agreements"][0] >= AGREEMENTS:
+            return NEXT if self._search_is_due(search) else FINISHED
         overrun = max(self.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes)), 1.0)
-        return max(20.0 / overrun**3, 0.1) if is_promising else 0.03
+        return max(LEADING / overrun**3, BEHIND) if self._is_promising() else UNPROMISING
 
     def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
@@ -78,6 +71,21 @@ class Learning(Tactic):
             is_helped = _most_lanes(search) < len(search.lanes)
             with lane.wishing() if isinstance(lane, ExternalLane) and is_helped else nullcontext():
                 lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
+
+    def _is_hopeless(self, search: Search) -> bool:
+        reach, _, _, _, density, *_ = self.findings[0].item()
+        # A long reach shows that the variables which all interact are few enough to learn.
+        is_short = reach < max(LONG_REACH * len(search.sizes), PROMISING_REACH)
+        is_full = self.model is not None and self.model.totals["nodes"][0] == len(self.model.nodes)
+        return bool(is_full or (density >= TOO_DENSE and is_short))
+
+    def _is_promising(self) -> bool:
+        reach, _, terms, rejections, density, *_ = self.findings[0].item()
+        return bool(
+            (reach >= PROMISING_REACH or terms < TERMS_TO_JUDGE_REACH)
+            and (density < TOO_DENSE or terms < TERMS_TO_JUDGE_DENSITY)
+            and rejections <= FREE_REJECTIONS + REJECTIONS_PER_TERM * terms
+        )
 
     def _search_is_due(self, search: Search) -> bool:
         assert self.model

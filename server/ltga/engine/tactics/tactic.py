@@ -7,7 +7,10 @@ from typing import Any
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
 
+# Weights. A tactic's merit lies between LEAST_MERIT and 1 above it.
+AT_ONCE, NEXT, NEARLY_ALL, LEADING = 1e6, 1e3, 400.0, 20.0
 LEAST_MERIT = 0.15
+BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
 
 
 @dataclass

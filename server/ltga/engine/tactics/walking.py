@@ -10,7 +10,7 @@ from ltga.engine.lanes.opaque import OpaqueLane
 from ltga.engine.moves.walk import Schedule, new_schedule, walk
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons
-from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.tactic import BEHIND, LEADING, NEARLY_ALL, UNPROMISING, Tactic
 
 EARLY = 20  # sweeps, within which no other tactic could finish
 PATIENCE = 2.5  # sweeps without a gain, for which it keeps its lead
@@ -31,10 +31,10 @@ class Walking(Tactic):
         if self.running and not search.shares_state:
             return 0.0
         if self.is_outdone:
-            return 0.1
+            return BEHIND
         if self.idle < PATIENCE:
-            return 400.0 if search.ledger.evaluations < EARLY * search.moves else 20.0
-        return max(min(LONG_IDLE / self.idle, 1.0), 0.03)
+            return NEARLY_ALL if search.ledger.evaluations < EARLY * search.moves else LEADING
+        return max(min(LONG_IDLE / self.idle, 1.0), UNPROMISING)
 
     def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
         self.schedule = self.schedule or new_schedule(search.sizes, search.random)

@@ -66,14 +66,13 @@ class Jobs:
         problem = engine.build_problem(spec)
         if problem.pool is not None:
             check_pool_name(problem.pool)
-        settings = engine.resolve(problem, asked)
+        setup = engine.resolve(problem, asked)
+        settings = setup.settings
         self._loaded = problem, settings
         remote, variables = problem.pool is not None, problem.variables
         return protocol.Plan(
             to_message(settings, spec_pb2.Settings).SerializeToString(),
-            protocol.Needs(
-                settings.threads, int(engine.estimate_memory(problem, settings)), remote
-            ),
+            protocol.Needs(settings.threads, int(engine.estimate_memory(setup)), remote),
             problem.pool,
             msgspec.json.encode(variables.plain()) if remote else None,
         )

@@ -1,0 +1,71 @@
+"""What tells a checkpoint's run from another, and the code that wrote it from other code."""
+
+import hashlib
+import inspect
+from dataclasses import fields
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from ltga.core.problem import Problem
+from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
+from ltga.engine.driver.snapshot import encode
+from ltga.engine.kernels.cache import ENGINE_FOLDER, source_digest
+from ltga.engine.linkage.structure import positions_of
+from ltga.engine.loading import load_metric
+
+
+def code_of(settings: Settings) -> bytes:
+    """All that steers a search."""
+    metric = inspect.getmodule(load_metric(settings.metric or "").build)
+    source = (
+        inspect.getsource(metric)
+        if getattr(metric, "__file__", "").endswith(".py") and metric
+        else ""
+    )
+    return _digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
+
+
+def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
+    identity = {
+        setting.name: getattr(settings, setting.name)
+        for setting in fields(settings)
+        if setting.name not in CONTINUABLE_SETTINGS
+    }
+    variables = problem.variables
+    identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
+    identity["interactions"] = _digest(positions_of(settings.interactions, variables))
+    identity["warm_start"] = _digest(
+        [
+            (
+                variables.solution_of(start.solution),
+                start.fitness and float(start.fitness),
+                float(start.violation),
+            )
+            for start in settings.warm_start
+        ]
+    )
+    identity["problem"] = _digest(
+        variables.plain(),
+        problem.terms,
+        problem.integers,
+        problem.reals,
+        getattr(problem.function, "__qualname__", None),
+    )
+    return identity
+
+
+def edition_of(problem: Problem) -> bytes:
+    """It changes when the function's own body is edited."""
+    code = getattr(problem.function, "__code__", None)
+    return _digest(code and _body(code)).encode()
+
+
+def _body(code: CodeType) -> list[Any]:
+    constants = [_body(each) if inspect.iscode(each) else repr(each) for each in code.co_consts]
+    return [code.co_code, code.co_names, constants]
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(encode(parts)).hexdigest()
