@@ -6,7 +6,6 @@ tables, small or large, and each run makes the same number of evaluations.
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -17,14 +16,12 @@ from pathlib import Path
 import click
 import numpy as np
 from harness.markdown import figure, print_table
+from harness.processes import LTGA
+from harness.server import warm_server
 
 from ltga.client import Client
 from ltga.engine import Problem, Variables, solve, uniform_terms, write_tables
 
-sys.path.append(str(Path(__file__).resolve().parents[1]))
-from tests.support.server import ServerProcess
-
-LTGA = Path(sys.executable).with_name("ltga")
 SIZES = (100, 2000)
 EVALUATIONS = 100_000
 LIMITS = {"seed": 1000, "max_evaluations": EVALUATIONS, "max_seconds": 20}
@@ -58,9 +55,8 @@ def by_command(folder: str, size: int) -> int:
     file.write_bytes(write_tables(problem(size)))
     options = [f"--{name.replace('_', '-')}={value}" for name, value in LIMITS.items()]
     command = [LTGA, "solve", "tables", file, "--black-box", "--json", *options]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)[
-        "evaluations"
-    ]
+    answer = subprocess.run(command, check=True, capture_output=True).stdout
+    return json.loads(answer)["evaluations"]
 
 
 def of_function(call: Callable, size: int, **how: object) -> int:
@@ -119,7 +115,7 @@ def line(name: str, way: Way) -> list[str]:
 def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
-        ServerProcess(folder) as server,
+        warm_server() as server,
         ThreadPoolExecutor(1) as executor,
     ):
         lines = (line(*way) for way in ways(server.client(), folder, executor))

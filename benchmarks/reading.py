@@ -4,18 +4,14 @@ Each figure is from a new process with its kernels already compiled. Setting up 
 evaluation. Memory is the process's peak, the interpreter and numba included.
 """
 
-import resource
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 from harness.markdown import figure, print_table
+from harness.processes import in_new_process, peak_mebibytes
 
 from ltga.engine import load_problem, solve
 
@@ -58,13 +54,7 @@ def measure(plugin: str, path: Path) -> tuple[float, float, float]:
     problem = load_problem(plugin, path)
     read = time.perf_counter()
     solve(problem, seed=1, max_evaluations=1)
-    peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return read - began, time.perf_counter() - read, peak_megabytes
-
-
-def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+    return read - began, time.perf_counter() - read, peak_mebibytes()
 
 
 @click.command(help=__doc__)

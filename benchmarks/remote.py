@@ -1,22 +1,16 @@
-"""How fast candidates reach remote evaluators, and how busy slow evaluators are kept.
+"""How fast candidates reach a remote evaluator of a NumPy function.
 
-\b
-throughput  the dispatcher beside a bare gRPC stream, and a whole run, with a NumPy function
-scaling     32 evaluators that sleep 10 to 100 ms, beside one at parallelism 1
+The dispatcher stands beside a bare gRPC stream, and beside whole runs.
 """
 
 import asyncio
 import contextlib
-import multiprocessing
-import random
 import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -24,28 +18,25 @@ from typing import Any
 import click
 import grpc
 import numpy as np
-from harness.markdown import figure, print_table
+from harness.markdown import print_table
+from harness.processes import LTGA, in_new_process
+from harness.server import ServerProcess, warm_server
 
-from ltga.client import Client
 from ltga.core.settings import Settings
 from ltga.core.variables import Variables
 from ltga.server.pools import PoolEvaluator, Pools
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1 import evaluator_pb2_grpc as stubs
 
-sys.path.append(str(Path(__file__).resolve().parents[1]))
-from tests.support.server import ServerProcess
-
 VARIABLES = 200
 BATCH = 256
 ROWS = np.random.default_rng(0).integers(0, 2, (BATCH, VARIABLES), np.uint8)
-SPAWN = multiprocessing.get_context("spawn")
 NUMPY_FUNCTION = "def score(rows):\n    return rows.sum(axis=1)\n"
 
 
 @contextlib.contextmanager
 def numpy_evaluator(address: str) -> Iterator[None]:
-    command = [sys.executable, "-m", "ltga.cli", "evaluate", "default", "--server", address]
+    command = [LTGA, "evaluate", "default", "--server", address]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "ones.py").write_text(NUMPY_FUNCTION)
         options: dict[str, Any] = {"cwd": folder, "stderr": subprocess.DEVNULL}
@@ -96,16 +87,11 @@ async def listening(server: grpc.aio.Server) -> AsyncIterator[str]:
     await server.stop(0)
 
 
-async def in_a_process(function: Any, *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, SPAWN) as process:
-        return await asyncio.wrap_future(process.submit(function, *arguments))
-
-
 async def bare_rate(seconds: float, depth: int) -> float:
     server, service = grpc.aio.server(), BareService(seconds, depth)
     stubs.add_PoolServiceServicer_to_server(service, server)
     async with listening(server) as address:
-        await in_a_process(bare_evaluator, address)
+        await asyncio.to_thread(in_new_process, bare_evaluator, address)
     return service.rate
 
 
@@ -137,7 +123,7 @@ async def dispatcher_rate(seconds: float) -> float:
     attached = pools.attach("default", Variables.parse(VARIABLES), Settings(parallelism=BATCH))
     async with listening(server) as address, attached as sock:
         with numpy_evaluator(address):
-            rate: float = await in_a_process(feed, sock, seconds)
+            rate: float = await asyncio.to_thread(in_new_process, feed, sock, seconds)
         await pools.close()
     return rate
 
@@ -156,10 +142,13 @@ async def stream_rates(seconds: float, repeats: int) -> list[float]:
     return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
 
 
-def throughput(seconds: float, repeats: int) -> None:
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.option("--seconds", default=2.0, help="The length of each sample.")
+@click.option("--repeats", default=3, help="Samples for each median.")
+def main(seconds: float, repeats: int) -> None:
     names = ["bare stream", "bare stream, 4 batches under way", "dispatcher and ltga evaluate"]
     rates = dict(zip(names, asyncio.run(stream_rates(seconds, repeats)), strict=True))
-    with running_server() as server, numpy_evaluator(server.address):
+    with warm_server() as server, numpy_evaluator(server.address):
         whole_run_rate(server, 0.2, 32)
         for parallelism in 16, 2 * BATCH:
             samples = [whole_run_rate(server, seconds, parallelism) for _ in range(repeats)]
@@ -168,63 +157,6 @@ def throughput(seconds: float, repeats: int) -> None:
     rows = [[name, f"{rate:,.0f}", f"{rate / bare:.2f}"] for name, rate in rates.items()]
     header = ["path", "candidates a second", "share of the bare stream"]
     print_table(f"{VARIABLES} variables, one NumPy evaluator", header, rows)
-
-
-@contextlib.contextmanager
-def running_server() -> Iterator[ServerProcess]:
-    with tempfile.TemporaryDirectory() as folder, ServerProcess(folder) as server:
-        yield server
-
-
-def sleepy_run(client: Client, evaluators: int, lanes: int, seed: int, plain: bool) -> list[float]:
-    """The seconds and evaluations to a 100-bit trap's optimum, and the share of time at work."""
-    chance, naps = random.Random(seed), []
-
-    def trap(bits: Any) -> int:
-        naps.append(nap := chance.uniform(0.01, 0.1))
-        time.sleep(nap)
-        ones = bits.reshape(-1, 5).sum(axis=1)
-        return int(np.where(ones == 5, 5, 4 - ones).sum())
-
-    with ThreadPoolExecutor(evaluators) as threads:
-        settings = {"seed": seed, "parallelism": lanes, "target": 100, "mixing_only": plain}
-        result = client.solve(trap, variables=100, executor=threads, **settings)
-    assert result.best_fitness == 100
-    # Calls that the run's end cut short count for nothing.
-    busy = sum(naps[: result.evaluations]) / (evaluators * result.seconds)
-    return [result.seconds, result.evaluations, busy]
-
-
-def scaling(seeds: int, plain: bool) -> None:
-    with running_server() as server, ThreadPoolExecutor(seeds) as side_by_side:
-        client = server.client()
-        # These sleep nearly all the time, so they can share the machine with each other.
-        lone = list(
-            side_by_side.map(lambda seed: sleepy_run(client, 1, 1, seed, plain), range(seeds))
-        )
-        runs = {(1, 1): lone}
-        for lanes in 32, 64, 96:
-            runs[32, lanes] = [sleepy_run(client, 32, lanes, seed, plain) for seed in range(seeds)]
-    medians = {shape: np.median(samples, axis=0) for shape, samples in runs.items()}
-    sooner = {shape: medians[1, 1][0] / median[0] for shape, median in medians.items()}
-    rows = [
-        [*map(str, shape), figure(seconds), f"{count:,.0f}", f"{busy:.0%}", figure(sooner[shape])]
-        for shape, (seconds, count, busy) in medians.items()
-    ]
-    header = ["evaluators", "parallelism", "seconds", "evaluations", "busy", "times sooner"]
-    print_table("A 100-bit trap whose evaluations sleep 10 to 100 ms", header, rows)
-
-
-@click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(["throughput", "scaling"]))
-@click.option("--seconds", default=2.0, help="The length of each throughput sample.")
-@click.option("--repeats", default=3, help="Samples or seeds for each median.")
-@click.option("--mixing-only", is_flag=True, help="For scaling: the pyramid alone.")
-def main(parts: tuple[str, ...], seconds: float, repeats: int, mixing_only: bool) -> None:
-    if not parts or "throughput" in parts:
-        throughput(seconds, repeats)
-    if not parts or "scaling" in parts:
-        scaling(repeats, mixing_only)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,15 @@ large    a spin glass, which no elimination solves: the same passes over more an
 threads  the same search on one thread and on two
 """
 
-import multiprocessing
 import statistics
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import click
 from harness.markdown import figure, print_table
+from harness.processes import in_new_process, peak_mebibytes
+
+from ltga.engine import load_problem, solve
 
 SHORTFALL = 0.001
 PASSES = 1000
@@ -38,18 +40,11 @@ THREADED = {
 
 def measure(plugin: str, size: int, seed: int, settings: dict) -> tuple[float, float, str, float]:
     """Seconds, fitness, stop reason, and the process's peak MiB."""
-    import resource
-
-    from ltga.engine import load_problem, solve
-
     result = solve(load_problem(plugin, n=size, instance=seed), seed=seed, **settings)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return result.seconds, result.best_fitness, result.stop_reason, peak
+    return result.seconds, result.best_fitness, result.stop_reason, peak_mebibytes()
 
 
-def apart(*arguments: object) -> tuple[float, float, str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure, *arguments).result()
+apart = partial(in_new_process, measure)
 
 
 def size_line(size: int, seeds: range, settings: dict) -> list[str]:

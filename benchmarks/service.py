@@ -7,10 +7,7 @@ load      GetRun's latency and the server's memory, with many watchers and a lon
 """
 
 import asyncio
-import contextlib
-import multiprocessing
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -22,14 +19,12 @@ import click
 import numpy as np
 import psutil
 from harness.markdown import figure, print_table
+from harness.processes import SPAWN
+from harness.server import ENDLESS, SMALL, ServerProcess, wait_for_evaluations, warm_server
 
 from ltga import engine
 from ltga.client import Client, Endpoint
 from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
-
-sys.path.append(str(Path(__file__).resolve().parents[1]))
-from tests.support.runs import ENDLESS, SMALL, wait_for_evaluations
-from tests.support.server import ServerProcess
 
 SEARCHES = {
     "pyramid": {},
@@ -40,14 +35,6 @@ SPINS = 2500
 # Reports every generation, hundreds of times a second.
 TALKATIVE = {"problem": "spin-glass", "n": 100, "algorithm": "ils", "max_seconds": 3600}
 PROBE_SECONDS = 0.005
-
-
-@contextlib.contextmanager
-def warm_server(**options: object) -> Iterator[ServerProcess]:
-    with tempfile.TemporaryDirectory() as folder, ServerProcess(folder, **options) as server:
-        for _ in range(20):
-            server.client().solve(**SMALL)
-        yield server
 
 
 def seconds_of(call: Callable[..., object], *arguments: object, **keywords: object) -> float:
@@ -127,12 +114,12 @@ def probed(server: ServerProcess, run_id: str, phase: str, work: Callable[[], ob
 def load(watchers: int, queued: int, cycles: int) -> Iterator[list[str]]:
     """One core's run is watched throughout. The queue fills behind the other core's, and drains."""
     with warm_server(cores=2) as server:
-        client, processes = server.client(), multiprocessing.get_context("spawn")
+        client = server.client()
         watched = client.submit(**TALKATIVE)
         wait_for_evaluations(client, watched)
         yield probed(server, watched, "no watchers", lambda: time.sleep(2))
-        watching = processes.Event()
-        crowd = processes.Process(target=watch, args=(server.address, watched, watchers, watching))
+        watching = SPAWN.Event()
+        crowd = SPAWN.Process(target=watch, args=(server.address, watched, watchers, watching))
         crowd.start()
         watching.wait()
         yield probed(server, watched, f"{watchers} watchers", lambda: time.sleep(5))

@@ -3,16 +3,14 @@
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import click
 from harness.markdown import figure, print_table
+from harness.processes import LTGA
 
-LTGA = Path(sys.executable).with_name("ltga")
 TINY = "solve spin-glass -p n=16 --seed 1 --max-evaluations 2000"
 COMMANDS = ["--help", TINY, f"{TINY} --black-box", f"{TINY} --algorithm ltga --population 20"]
 

@@ -1,7 +1,6 @@
 """ltga under its default settings, with every answer checked outside the engine."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -12,6 +11,7 @@ from harness.trial import MISS, Contender, Hit
 from ltga.core.problem import Problem
 from ltga.core.terms import Terms
 from ltga.engine import load_problem, solve
+from ltga.plugins.problems.generated import reordered, shifted
 
 PLUGINS = ("trap", "tables", "spin-glass", "maxcut", "maxsat", "qubo")
 
@@ -60,16 +60,9 @@ def _load(instance: Instance) -> Problem:
 def _disguised(problem: Problem, seed: int) -> Problem:
     """Shuffled and XOR-shifted, so that no order and no solution is special."""
     rng = np.random.default_rng(seed)
-    terms, size = problem.terms, len(problem.variables)
-    flipped = rng.integers(2, size=size)[terms.members]
-    shifts = np.concatenate([[0], np.cumsum(flipped * terms.strides)])[terms.starts]
-    disguised = replace(
-        terms,
-        members=rng.permutation(size)[terms.members].astype(np.int32),
-        strides=(terms.strides * (1 - 2 * flipped)).astype(np.int32),
-        bases=(terms.bases + np.diff(shifts)).astype(np.int32),
-    )
-    return Problem(problem.variables, problem.maximize, disguised)
+    size = len(problem.variables)
+    terms = shifted(problem.terms, rng.integers(2, size=size) == 1)
+    return Problem(problem.variables, problem.maximize, reordered(terms, rng.permutation(size)))
 
 
 def _objective(terms: Terms) -> Callable[[np.ndarray], float]:

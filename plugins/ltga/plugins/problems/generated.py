@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES
 from ltga.core.parameter import Parameter
+from ltga.core.term_arrays import offsets
 from ltga.core.terms import Terms
 
 BITS = Parameter("n", int, "The number of bits.", 100, minimum=1, maximum=MAX_VARIABLES)
@@ -27,9 +29,16 @@ def disguise(
     terms: Terms, n: int, random: np.random.RandomState, *, shuffle: bool, shift: bool
 ) -> Terms:
     """The same landscape over `n` bits, with some of them inverted and all of them reordered."""
-    inverted, order = random.randint(2, size=n) == 1, random.permutation(n).astype(np.int32)
-    if shift:
-        moves = np.where(inverted[terms.members], terms.strides, 0)
-        bases = terms.bases + np.add.reduceat(moves, terms.starts[:-1], dtype=np.int32)
-        terms = replace(terms, strides=terms.strides - 2 * moves, bases=bases)
-    return replace(terms, members=order[terms.members]) if shuffle else terms
+    inverted, order = random.randint(2, size=n) == 1, random.permutation(n)
+    terms = shifted(terms, inverted) if shift else terms
+    return reordered(terms, order) if shuffle else terms
+
+
+def shifted(terms: Terms, inverted: NDArray[np.bool_]) -> Terms:
+    moves = np.where(inverted[terms.members], terms.strides, 0)
+    bases = terms.bases + np.diff(offsets(moves)[terms.starts]).astype(np.int32)
+    return replace(terms, strides=terms.strides - 2 * moves, bases=bases)
+
+
+def reordered(terms: Terms, order: NDArray[np.int64]) -> Terms:
+    return replace(terms, members=order.astype(np.int32)[terms.members])

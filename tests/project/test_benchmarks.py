@@ -1,0 +1,28 @@
+"""The benchmarks that need no peer still run, and still print their tables."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parents[2] / "benchmarks"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "last_row"),
+    [
+        ("reading.py --terms 1000 --format CNF", "CNF"),
+        ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
+        ("scale.py sizes --size 200 --seeds 1", "200"),
+        ("service.py small --scale 0.02", "served, with updates"),
+    ],
+)
+def test_a_benchmark_runs_at_a_tiny_scale(command, last_row):
+    run = subprocess.run(
+        [sys.executable, *command.split()], cwd=FOLDER, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    assert re.fullmatch(rf"\| {last_row}( \| [\d.,]+)+ \|", run.stdout.splitlines()[-1])
