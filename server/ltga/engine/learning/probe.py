@@ -1,6 +1,6 @@
-"""Finds what the model lacks: where a probe disagrees with it, bisect down to a few variables."""
+"""Finds what the model lacks: probes the function, and fits a term wherever it disagrees."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,12 @@ from ltga.engine.kernels.arrays import Bytes, Indices, Record, record
 from ltga.engine.kernels.compile import inlined, kernel, subroutine
 from ltga.engine.kernels.random import random_below, random_fraction, random_other
 from ltga.engine.learning.fit import UNFIT, fit
+from ltga.engine.learning.isolate import AGREES, DISAGREES, Probe, compare, insert, isolate
 from ltga.engine.learning.model import Model
 from ltga.engine.moves.opaque import OpaqueDraft
 
-MAX_ORDER = 10
 MAX_GROWN_ORDER = 7
 REACH_STEP = 1.2
-LOOKAHEAD = 3
 DENSITY_TESTS = 16
 TOO_DENSE, MOST_DENSITY = 3.5, 6.0
 FINDINGS = record(
@@ -28,102 +27,6 @@ FINDINGS = record(
     guesses=np.int64,
     good_guesses=np.int64,
 )
-AGREES, DISAGREES = 0, 1
-
-
-class Probe(NamedTuple):
-    """A lane's own scratch. Between steps, its draft holds the base."""
-
-    variables: Indices  # a permutation; a probe changes the first so many
-    values: Bytes  # by variable
-    group: Indices  # sorted
-    largest_table: int
-
-
-@inlined
-def _place(draft: OpaqueDraft, probe: Probe, count: int, order: int, values: Bytes) -> None:
-    for part in (probe.variables[:count], probe.group[:order]):
-        for variable in part:
-            draft.solution[variable] = values[variable]
-
-
-@subroutine
-def _wish_ahead(
-    draft: OpaqueDraft, model: Model, probe: Probe, agrees: int, count: int, order: int
-) -> None:
-    """All that the next steps of a bisection may ask, so that they take the time of one."""
-    for path in range(2**LOOKAHEAD - 1, 0, -1):
-        low, high, turns = agrees, count, path
-        while turns > 1:
-            low, high = ((low + high) // 2, high) if turns & 1 else (low, (low + high) // 2)
-            turns >>= 1
-        if high - low > 1:
-            _place(draft, probe, (low + high) // 2, order, probe.values)
-            draft.wish()
-            _place(draft, probe, (low + high) // 2, order, model.base)
-
-
-@subroutine
-def _compare(
-    draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
-) -> int:
-    """Evaluates the base, changed in `count` variables of the probe and `order` of the group."""
-    _place(draft, probe, count, order, probe.values)
-    fitness = draft.attempt()
-    predicted = 0j
-    for part in (probe.variables[:count], probe.group[:order]):
-        predicted += model.predict(draft.solution, part, known)
-    _place(draft, probe, count, order, model.base)
-    if not model.can_hold(fitness):
-        return UNFIT
-    return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
-
-
-@inlined
-def _insert(group: Indices, order: int, variable: int) -> None:
-    while order and group[order - 1] > variable:
-        group[order] = group[order - 1]
-        order -= 1
-    group[order] = variable
-
-
-@inlined
-def _bisect(
-    draft: OpaqueDraft, model: Model, probe: Probe, count: int, order: int, known: int
-) -> int:
-    """The fewest of the probe's first variables with which the group still disagrees."""
-    agrees, step = 0 if order else 1, 0
-    while True:
-        middle = (agrees + count) // 2
-        if draft.state.wish and step % LOOKAHEAD == 0:
-            _wish_ahead(draft, model, probe, agrees, count, order)
-        is_first = step == 0 and order >= 2
-        if is_first and _compare(draft, model, probe, 0, order, known) != AGREES:
-            return 0
-        if count - agrees <= 1:
-            return count
-        if _compare(draft, model, probe, middle, order, known) == AGREES:
-            agrees = middle
-        else:
-            count = middle
-        step += 1
-
-
-@inlined
-def _isolate(draft: OpaqueDraft, model: Model, probe: Probe, count: int, known: int) -> int:
-    """Gathers a minimal group that still disagrees, and gives its size, or 0 if it is too large."""
-    order, entries = 0, 1
-    while count:
-        count = _bisect(draft, model, probe, count, order, known)
-        if count == 0:
-            break
-        count -= 1
-        entries *= draft.sizes[probe.variables[count]]
-        if order == MAX_ORDER or entries > probe.largest_table:
-            return 0
-        _insert(probe.group, order, probe.variables[count])
-        order += 1
-    return order
 
 
 @inlined
@@ -148,7 +51,7 @@ def _grow(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, order: 
             return
         fits = entries * draft.sizes[variable] <= probe.largest_table
         if fits and _linked_to_all(model, draft.sizes, group[:order], variable):
-            _insert(group, order, variable)
+            insert(group, order, variable)
             order, entries = order + 1, entries * draft.sizes[variable]
             found.guesses += 1
             if fit(draft, model, group[:order]) != 1:
@@ -192,11 +95,11 @@ def _examine(draft: OpaqueDraft, model: Model, found: Record, probe: Probe, coun
         if not model.single(variable, probe.values[variable]):
             fit(draft, model, probe.variables[position : position + 1])
     known = model.totals[0].nodes
-    outcome = _compare(draft, model, probe, count, 0, known)
+    outcome = compare(draft, model, probe, count, 0, known)
     if outcome == AGREES:
         return True
     found.agreements = 0
-    order = _isolate(draft, model, probe, count, known) if outcome == DISAGREES else 0
+    order = isolate(draft, model, probe, count, known) if outcome == DISAGREES else 0
     is_new = order < 2 or not _is_fitted(model, probe.group[:order], probe.values)
     # The term that another lane has just found says nothing of how many are left.
     found.reach = max(found.reach / REACH_STEP, 2.0) if is_new else found.reach

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltga.engine.lanes.opaque import ExternalLane, OpaqueLane
+from ltga.engine.learning.isolate import MAX_ORDER, Probe
 from ltga.engine.learning.model import LARGEST, Model, empty_model
-from ltga.engine.learning.probe import FINDINGS, MAX_ORDER, TOO_DENSE, Probe, explore, verify
+from ltga.engine.learning.probe import FINDINGS, TOO_DENSE, explore, verify
 from ltga.engine.learning.tables import as_terms
 from ltga.engine.search import Search
 from ltga.engine.tactics.commons import Commons

@@ -1,0 +1,48 @@
+import sys
+
+import numba
+import pytest
+
+from ltga.engine import (
+    RunError,
+    SpecError,
+    solve,
+)
+
+
+def test_a_compiled_function_that_raises_fails_that_evaluation():
+    @numba.njit
+    def fussy(x):
+        if x[0] == 1:
+            raise ValueError("first bit set")
+        return x.sum()
+
+    result = solve(fussy, variables=12, seed=1, max_evaluations=500)
+    assert (result.best_fitness, result.error) == (11, "ValueError: first bit set")
+    assert result.failed_evaluations > 0
+
+
+def test_a_cfunc_is_refused():
+    with pytest.raises(SpecError, match="cfunc"):
+        solve(numba.cfunc("float64(float64)")(lambda x: x), variables=3)
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_the_largest_float_may_stand_for_forbidden(noisy):
+    def cost(x):
+        return sys.float_info.max if x[0] and x[1] else -x.sum()
+
+    result = solve(cost, variables=30, maximize=False, noisy=noisy, seed=1, max_evaluations=3000)
+    assert result.best_fitness == -29
+
+
+def test_a_warm_starts_word_does_not_excuse_a_function_that_never_works():
+    with pytest.raises(RunError, match=r"all failed.*ZeroDivisionError") as failure:
+        solve(lambda x: 1 // 0, variables=30, warm_start=[([0] * 30, 5.0)])
+    assert failure.value.result.best_fitness == 5
+
+
+def test_a_misspelt_violation_fails_and_an_empty_error_does_not():
+    with pytest.raises(RunError, match="not 'violations'"):
+        solve(lambda x: {"fitness": 1, "violations": 5}, variables=30)
+    assert solve(lambda x: {"fitness": 1, "error": None}, variables=2).best_fitness == 1
