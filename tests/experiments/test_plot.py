@@ -7,7 +7,7 @@ from tests.support.server import wait_until
 
 from ltga.cli.app import ltga as command
 from ltga.core.progress import Csv, JsonLines
-from ltga.core.progress.text import json_line
+from ltga.core.text import json_line
 from ltga.core.update import Merge
 from ltga.engine import SpecError, additive_problem, solve
 from ltga.experiments.pictures.interactions import draw_distances, draw_groups

@@ -12,6 +12,7 @@ from ltga.core.errors import SpecError
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 MAX_MESSAGE_BYTES = 2**29
+NEVER = 2**31 - 1  # for an option in milliseconds
 
 CHANNEL_OPTIONS: tuple[tuple[str, int], ...] = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
@@ -43,7 +44,7 @@ def is_loopback(address: str) -> bool:
     return all(ipaddress.ip_address(entry[4][0]).is_loopback for entry in found)
 
 
-def check_token(token: str) -> None:
+def _check_token(token: str) -> None:
     if not re.fullmatch(r"[!-~]+", token):
         raise SpecError("a token must be printable ASCII without spaces")
 
@@ -53,6 +54,16 @@ def read_credential(what: str, path: str | Path) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise SpecError(f"cannot read the {what} {str(path)!r}: {error.strerror}") from None
+
+
+def read_tokens(path: str | Path) -> list[str]:
+    text = read_credential("token file", path).decode("utf-8-sig", "replace")
+    tokens = [line.strip() for line in text.splitlines() if line.strip()]
+    if not tokens:
+        raise SpecError(f"the token file {str(path)!r} holds no token")
+    for token in tokens:
+        _check_token(token)
+    return tokens
 
 
 @dataclass(frozen=True)
@@ -67,7 +78,7 @@ class Endpoint:
         host_of(self.address)
         if self.token is None:
             return
-        check_token(self.token)
+        _check_token(self.token)
         if not (self.encrypted or self.insecure or is_loopback(self.address)):
             raise SpecError(
                 f"the token would travel to {self.address} unencrypted; "

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 
 from ltga.core.as_problem import as_variables
 from ltga.core.errors import SpecError
-from ltga.core.function import describe, read_fitness
+from ltga.core.function import read_fitness
 from ltga.core.limits import check_limit
 from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
+from ltga.core.text import describe
 from ltga.core.variables import Variables
 
 Table = ArrayLike | Callable[..., Any]

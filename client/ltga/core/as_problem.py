@@ -7,10 +7,11 @@ import msgspec
 
 from ltga.core.dimod_model import dimod_problem, is_dimod_model
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, printable, read_file
+from ltga.core.instance_file import decode_text, read_file
 from ltga.core.problem import Problem
 from ltga.core.spec import ProblemSpec
 from ltga.core.tables_json import write_tables
+from ltga.core.text import one_line
 from ltga.core.variables import Variables
 from ltga.core.variables_file import variables_from_text
 
@@ -39,7 +40,7 @@ def as_variables(given: Any) -> Variables:
     try:
         return variables_from_text(decode_text(data), name)
     except SpecError as error:
-        raise type(error)(f"{printable(name)}: {error}") from None
+        raise type(error)(f"{one_line(name)}: {error}") from None
 
 
 def spec_of(problem: Problem) -> ProblemSpec:

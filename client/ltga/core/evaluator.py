@@ -1,10 +1,16 @@
 """Where candidates go when their fitness is not compiled into the search."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+# Lanes wait for each other, so it takes several to keep one evaluator busy.
+LANES_PER_EVALUATOR = 3
+
+Answer = tuple[float, float, str]  # the fitness, the violation, and why it failed
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +21,19 @@ class Answers:
     values: NDArray[np.float64]
     violations: NDArray[np.float64]
     errors: dict[int, str] = field(default_factory=dict)  # by id
+
+    @classmethod
+    def of(cls, ids: NDArray[np.int64], answers: Iterable[Answer]) -> "Answers":
+        values, violations, texts = zip(*answers, strict=True)
+        errors = {id_: text for id_, text in zip(ids.tolist(), texts, strict=True) if text}
+        return cls(ids, np.array(values), np.array(violations), errors)
+
+    def one_by_one(self) -> list[tuple[int, Answer]]:
+        columns = self.ids.tolist(), self.values.tolist(), self.violations.tolist()
+        return [
+            (id_, (value, violation, self.errors.get(id_, "")))
+            for id_, value, violation in zip(*columns, strict=True)
+        ]
 
 
 class Evaluator(Protocol):

@@ -6,8 +6,9 @@ from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.dispatch.local import LocalEvaluator
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.evaluator import Answers
-from ltga.core.function import UserFunction, describe
+from ltga.core.function import UserFunction
 from ltga.core.limits import MAX_PARALLELISM
+from ltga.core.text import describe
 
 
 class ExecutorEvaluator(LocalEvaluator):

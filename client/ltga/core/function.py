@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltga.core.errors import SpecError
-from ltga.core.evaluator import Answers
+from ltga.core.evaluator import Answer, Answers
 from ltga.core.problem import Problem
+from ltga.core.text import describe
 from ltga.core.variables import Solution, Variables
 
 
@@ -34,10 +35,6 @@ def read_fitness(answer: Any) -> tuple[float, float]:
     return float(answer), 0.0
 
 
-def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
-
-
 @dataclass(frozen=True)
 class UserFunction:
     """An exception in the function is a failed evaluation, with the exception as its text."""
@@ -54,8 +51,8 @@ class UserFunction:
             return cls(problem.function, problem.variables, problem.batch)
         return cls(partial(_call_njit, problem), problem.variables)
 
-    def evaluate_one(self, candidate: Solution) -> tuple[float, float, str]:
-        """The fitness, violation and error text, from a function that is not `batch`."""
+    def evaluate_one(self, candidate: Solution) -> Answer:
+        """For a function that is not `batch`."""
         named = self.variables.named
         given = (
             self.variables.values_of(candidate.tolist()) if named else candidate.astype(np.int64)
@@ -69,9 +66,7 @@ class UserFunction:
     def evaluate(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         if self.batch:
             return self._evaluate_together(ids, candidates)
-        values, violations, texts = zip(*map(self.evaluate_one, candidates), strict=True)
-        errors = {id_: text for id_, text in zip(ids.tolist(), texts, strict=True) if text}
-        return Answers(ids, np.array(values), np.array(violations), errors)
+        return Answers.of(ids, map(self.evaluate_one, candidates))
 
     def _evaluate_together(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         named = self.variables.named
@@ -81,15 +76,10 @@ class UserFunction:
             return Answers(ids, *_read_batch(answer, len(ids)))
         except Exception as error:
             if len(ids) == 1:
-                return Answers(ids, np.full(1, np.nan), np.zeros(1), {int(ids[0]): describe(error)})
+                return Answers.of(ids, [(math.nan, 0.0, describe(error))])
         # One bad candidate must not fail the others, whose company is a matter of timing.
-        alone = [self.evaluate(ids[i : i + 1], candidates[i : i + 1]) for i in range(len(ids))]
-        return Answers(
-            ids,
-            np.concatenate([answers.values for answers in alone]),
-            np.concatenate([answers.violations for answers in alone]),
-            {id_: text for answers in alone for id_, text in answers.errors.items()},
-        )
+        alone = (self.evaluate(*row) for row in zip(ids[:, None], candidates[:, None], strict=True))
+        return Answers.of(ids, (answers.one_by_one()[0][1] for answers in alone))
 
 
 def takes_data(function: Any) -> bool:

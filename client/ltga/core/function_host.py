@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ltga.core.dispatch.batch import one_line
 from ltga.core.errors import SpecError
-from ltga.core.function import UserFunction, describe
+from ltga.core.function import UserFunction
+from ltga.core.text import describe, one_line
 
 
 def load_function(name: str) -> Callable[..., Any]:

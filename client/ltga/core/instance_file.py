@@ -9,6 +9,7 @@ from ltga.core.errors import LimitError, SpecError
 from ltga.core.limits import MAX_INSTANCE_BYTES, check_limit
 from ltga.core.parameter import Scalar
 from ltga.core.spec import ProblemSpec
+from ltga.core.text import one_line
 
 FilePath = str | os.PathLike[str]
 
@@ -24,11 +25,11 @@ def read_spec(plugin: str, file: FilePath | None, parameters: Mapping[str, Scala
 def read_file(file: FilePath) -> bytes:
     path = Path(file)
     try:
-        check_limit(f"bytes in {printable(str(path))}", path.stat().st_size, MAX_INSTANCE_BYTES)
+        check_limit(f"bytes in {one_line(str(path))}", path.stat().st_size, MAX_INSTANCE_BYTES)
         with path.open("rb") as stream:
-            return read_bounded(stream, printable(str(path)))
+            return read_bounded(stream, one_line(str(path)))
     except OSError as error:
-        raise SpecError(f"cannot read {printable(str(path))}: {error.strerror}") from None
+        raise SpecError(f"cannot read {one_line(str(path))}: {error.strerror}") from None
 
 
 def read_bounded(stream: IO[bytes], name: str) -> bytes:
@@ -48,9 +49,3 @@ def decode_text(data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SpecError(f"line {line}: not UTF-8 text") from None
-
-
-def printable(text: str) -> str:
-    """A user's text, fit for a message of one line."""
-    shown = text if text.isprintable() else repr(text)
-    return shown if len(shown) <= 300 else shown[:300] + "..."

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,8 @@ class Parameter:
         """The value in this parameter's type; text is parsed, and what should be text is JSON."""
         plain = given.item() if isinstance(given, np.generic) else given
         try:
+            if isinstance(plain, os.PathLike):
+                plain = os.fspath(plain)
             if self.type is str and isinstance(plain, int | list | tuple | dict):
                 plain = msgspec.json.encode(plain).decode()
             if self.type in (int, float) and isinstance(plain, str):

@@ -3,55 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
+from ltga.core.declared import convert_fields, declare, parameters_of
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, MAX_POPULATION, MAX_THREADS
-from ltga.core.parameter import Parameter, Scalar
+from ltga.core.parameter import Scalar
 from ltga.core.start import Start, parse_starts
 
 ALGORITHMS = ("pyramid", "ltga", "gom", "ils")
 
 
-def _setting(kind: type[Scalar], description: str, default: Any = None, **bounds: Any) -> Any:
-    parameter = Parameter("", kind, description, default, **bounds)
-    return field(default=default, metadata={"parameter": parameter})
-
-
 def _count(description: str, minimum: int = 1, maximum: int = MAX_EXACT_INTEGER) -> Any:
-    return _setting(int, description, minimum=minimum, maximum=maximum)
+    return declare(int, description, minimum=minimum, maximum=maximum)
 
 
 @dataclass(frozen=True)
 class Settings:
     """None leaves the choice to the engine."""
 
-    algorithm: str = _setting(str, "The search algorithm.", "pyramid", choices=ALGORITHMS)
-    metric: str | None = _setting(str, "The metric plugin that linkage trees are built by.")
+    algorithm: str = declare(str, "The search algorithm.", "pyramid", choices=ALGORITHMS)
+    metric: str | None = declare(str, "The metric plugin that linkage trees are built by.")
     population: int | None = _count("The population size of ltga and gom.", 2, MAX_POPULATION)
-    local_search: bool = _setting(bool, "Climb from each initial solution of ltga.", True)
+    local_search: bool = declare(bool, "Climb from each initial solution of ltga.", True)
     perturbation: int | None = _count("How many variables ils changes before each climb.")
-    mixing_only: bool = _setting(bool, "Run the pyramid with none of its other tactics.", False)
+    mixing_only: bool = declare(bool, "Run the pyramid with none of its other tactics.", False)
     seed: int | None = _count("Makes the run repeatable. Drawn at random if not given.", 0)
 
-    target: float | None = _setting(float, "Stop at a feasible fitness at least this good.")
+    target: float | None = declare(float, "Stop at a feasible fitness at least this good.")
     max_evaluations: int | None = _count("Stop after this many evaluations.")
-    max_seconds: float | None = _setting(float, "Stop after this long.", minimum=0)
+    max_seconds: float | None = declare(float, "Stop after this long.", minimum=0)
     max_generations: int | None = _count("Stop after this many generations.")
 
-    maximize: bool | None = _setting(bool, "The direction, where not the problem's own.")
-    black_box: bool = _setting(bool, "Hide the problem's terms from the search.", False)
-    noisy: bool = _setting(bool, "The same candidate may get another fitness next time.", False)
+    maximize: bool | None = declare(bool, "The direction, where not the problem's own.")
+    black_box: bool = declare(bool, "Hide the problem's terms from the search.", False)
+    noisy: bool = declare(bool, "The same candidate may get another fitness next time.", False)
     parallelism: int | None = _count("How many candidates are in work at once.", 1, MAX_PARALLELISM)
-    threads: int = _setting(int, "Cores for a compiled problem.", 1, minimum=1, maximum=MAX_THREADS)
-    evaluation_timeout: float | None = _setting(
+    threads: int = declare(int, "Cores for a compiled problem.", 1, minimum=1, maximum=MAX_THREADS)
+    evaluation_timeout: float | None = declare(
         float, "Fail a remote evaluation that takes more seconds than this.", minimum=0.001
     )
-    report_tree: bool = _setting(bool, "Put the linkage tree in updates and the result.", False)
-    report_model: bool = _setting(bool, "Put a black box's learned terms in the result.", False)
+    report_tree: bool = declare(bool, "Put the linkage tree in updates and the result.", False)
+    report_model: bool = declare(bool, "Put a black box's learned terms in the result.", False)
 
     metric_parameters: Mapping[str, Scalar] = field(default_factory=dict)
     warm_start: Sequence[Start] = ()
@@ -59,10 +55,7 @@ class Settings:
     interactions: Sequence[Sequence[int | str]] = ()
 
     def __post_init__(self) -> None:
-        for parameter in SCALAR_SETTINGS:
-            given = getattr(self, parameter.name)
-            value = parameter.default if given is None else parameter.convert(given)
-            object.__setattr__(self, parameter.name, value)
+        convert_fields(self, SCALAR_SETTINGS)
         object.__setattr__(self, "warm_start", parse_starts(self.warm_start))
         object.__setattr__(self, "interactions", _parse_groups(self.interactions))
         object.__setattr__(self, "metric_parameters", self.metric_parameters or {})
@@ -89,11 +82,7 @@ def _parse_groups(given: Any) -> tuple[Sequence[int | str], ...]:
     raise SpecError(f"interactions must list groups of variables, not {given!r:.80}")
 
 
-SCALAR_SETTINGS: tuple[Parameter, ...] = tuple(
-    replace(setting.metadata["parameter"], name=setting.name)
-    for setting in fields(Settings)
-    if setting.metadata
-)
+SCALAR_SETTINGS = parameters_of(Settings)
 
 # What may change when a run is continued: its limits, and what never steers the search.
 CONTINUABLE_SETTINGS = (

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import msgspec
 
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, printable
+from ltga.core.instance_file import decode_text
 from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
 from ltga.core.terms import Terms
+from ltga.core.text import one_line
 from ltga.core.variables import Variables
 from ltga.core.variables_file import variables_from_text
 
@@ -48,7 +49,7 @@ def read_tables(data: bytes) -> Problem:
         except SpecError as error:
             raise type(error)(f"terms[{number}]: {error}") from None
         except msgspec.DecodeError as error:
-            raise SpecError(f"terms[{number}]: {printable(str(error))}") from None
+            raise SpecError(f"terms[{number}]: {one_line(str(error))}") from None
     return Problem(variables, file.sense == "maximize", listed.terms())
 
 
@@ -68,7 +69,7 @@ def _decode(data: bytes) -> _File:
     try:
         return msgspec.json.decode(data, type=_File)
     except msgspec.ValidationError as error:
-        raise SpecError(printable(str(error))) from None
+        raise SpecError(one_line(str(error))) from None
     except RecursionError:
         raise SpecError("the JSON is nested too deeply") from None
     except msgspec.DecodeError as error:

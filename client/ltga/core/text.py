@@ -4,12 +4,24 @@ import json
 from datetime import datetime
 from typing import Any
 
+LONGEST_LINE = 500
+
 
 def escaped(text: str) -> str:
     """One line, with control and other invisible characters spelled out."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def one_line(text: str) -> str:
+    """Someone else's text, made short and harmless for a message."""
+    line = escaped(text[: LONGEST_LINE + 1])
+    return line if len(line) <= LONGEST_LINE else line[: LONGEST_LINE - 3] + "..."
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def json_line(value: Any) -> str:

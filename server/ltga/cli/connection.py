@@ -75,11 +75,8 @@ def _endpoint(
     server: str | None, token: str | None, token_file: str | None, **tls: Any
 ) -> Endpoint:
     # gRPC is imported here so that an embedded run starts without it.
-    from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint, read_credential
+    from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint, read_tokens
 
     if token_file is not None:
-        lines = read_credential("token file", token_file).decode("utf-8-sig", "replace").strip()
-        if not lines:
-            raise SpecError(f"the token file {token_file!r} is empty")
-        token = lines.splitlines()[0].strip()
+        token = read_tokens(token_file)[0]
     return Endpoint(DEFAULT_ADDRESS if server is None else server, token, **tls)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ltga.cli.terminal import fitness_text, say
 from ltga.core.progress import Sink
-from ltga.core.progress.text import escaped
+from ltga.core.text import escaped
 from ltga.core.update import Update
 
 # How often a plain line is due, in the run's own seconds.

@@ -12,10 +12,11 @@ import msgspec
 
 from ltga.cli.options import pairs_option, parameter_options, together
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, printable, read_file, read_spec
+from ltga.core.instance_file import decode_text, read_file, read_spec
 from ltga.core.settings import SCALAR_SETTINGS
 from ltga.core.spec import ProblemSpec
 from ltga.core.start import Start, parse_starts
+from ltga.core.text import one_line
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,11 @@ def _check_arguments(problem: str, file: str | None) -> None:
     """Names the two usual slips, which would otherwise pass for a wrong name or a lost file."""
     if not re.fullmatch(r"[\w-]+", problem) and Path(problem).is_file():
         raise SpecError(
-            f"name the problem before its file {printable(problem)}; `ltga plugins` lists them"
+            f"name the problem before its file {one_line(problem)}; `ltga plugins` lists them"
         )
     for word in filter(None, (problem, file)):
         if re.match(r"\w+=", word) and not Path(word).exists():
-            raise SpecError(f"a parameter needs -p before it: -p {printable(word)}")
+            raise SpecError(f"a parameter needs -p before it: -p {one_line(word)}")
 
 
 def _read_json(path: str, interpret: Callable[[Any], Any]) -> Any:

@@ -6,8 +6,8 @@ from pathlib import Path
 from ltga.cli.status import Status
 from ltga.cli.terminal import say, show
 from ltga.core.errors import RunError
-from ltga.core.progress.text import json_line
 from ltga.core.result import Result, StopReason
+from ltga.core.text import json_line
 
 
 def even_if_failed(finish: Callable[[], Result]) -> Result:

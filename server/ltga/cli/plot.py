@@ -1,7 +1,9 @@
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,9 +17,22 @@ if TYPE_CHECKING:
     from ltga.experiments.saved_run import SavedRun
 
 _NO_TREE = "that takes --report-tree, --json or --jsonl, and a run long enough to build one"
-_out_option = click.option(
-    "-o", "--out", metavar="FILE", help="A .png, .svg or .pdf. Default: the picture's name, as PNG."
-)
+_OUT_HELP = "A .png, .svg or .pdf. Default: the picture's name, as PNG."
+
+
+def _picture(draw: Callable[..., None]) -> Callable[..., None]:
+    """Passes an open `client`, and the `path` to draw to, which is then printed."""
+
+    @click.option("-o", "--out", metavar="FILE", help=_OUT_HELP)
+    @client_options
+    @needing_experiments
+    @functools.wraps(draw)
+    def command(out: str | None, **given: Any) -> None:
+        path = Path(out or f"{draw.__name__}.png")
+        draw(path=path, **given)
+        show(str(path))
+
+    return command
 
 
 @click.group(no_args_is_help=False)
@@ -37,11 +52,9 @@ def plot() -> None:
     help="The horizontal axis. Default: evaluations.",
 )
 @click.option("--log", is_flag=True, help="Make that axis logarithmic.")
-@_out_option
-@client_options
-@needing_experiments
+@_picture
 def convergence(
-    sources: tuple[str, ...], against: str, log: bool, out: str | None, client: Client
+    sources: tuple[str, ...], against: str, log: bool, path: Path, client: Client
 ) -> None:
     """The best fitness of one or several runs, as they went."""
     from ltga.experiments.pictures.convergence import draw_convergence
@@ -50,36 +63,30 @@ def convergence(
     for source, history in histories.items():
         if not history:
             raise SpecError(f"{source} holds no update with a fitness")
-    draw_convergence(path := Path(out or "convergence.png"), histories, against, log)
-    show(str(path))
+    draw_convergence(path, histories, against, log)
 
 
 @plot.command()
 @click.argument("source", metavar="RUN")
-@_out_option
-@client_options
-@needing_experiments
-def tree(source: str, out: str | None, client: Client) -> None:
+@_picture
+def tree(source: str, path: Path, client: Client) -> None:
     """The last linkage tree of a run with --report-tree, as a dendrogram."""
     from ltga.experiments.pictures.tree import draw_tree
 
     run = _load(source, client)
     if not run.tree:
         raise SpecError(f"{source} has no linkage tree: {_NO_TREE}")
-    draw_tree(path := Path(out or "tree.png"), run.tree, run.names, source)
-    show(str(path))
+    draw_tree(path, run.tree, run.names, source)
 
 
 @plot.command()
 @click.argument("source", metavar="RUN")
-@_out_option
-@client_options
-@needing_experiments
-def interactions(source: str, out: str | None, client: Client) -> None:
+@_picture
+def interactions(source: str, path: Path, client: Client) -> None:
     """A heat map: what a run with --report-model learned, or else its tree's distances."""
     from ltga.experiments.pictures.interactions import draw_distances, draw_groups
 
-    run, path = _load(source, client), Path(out or "interactions.png")
+    run = _load(source, client)
     if run.groups:
         draw_groups(path, run.groups, run.names, source)
     elif run.tree:
@@ -89,7 +96,6 @@ def interactions(source: str, out: str | None, client: Client) -> None:
             f"{source} has neither learned interactions (a black box's result, with "
             f"--report-model) nor a linkage tree: {_NO_TREE}"
         )
-    show(str(path))
 
 
 def _load(source: str, client: Client) -> SavedRun:

@@ -6,7 +6,7 @@ from ltga.cli.terminal import show, show_table
 from ltga.client import Client, Endpoint
 from ltga.core.parameter import Parameter
 from ltga.core.plugin_info import PluginInfo
-from ltga.core.progress.text import json_line
+from ltga.core.text import json_line
 
 _FILE_USAGE = {"none": "", "optional": " [FILE]", "required": " FILE"}
 

@@ -13,12 +13,11 @@ import click
 from ltga.cli.display import display_for
 from ltga.cli.options import json_option, model_file_option, together
 from ltga.cli.outcome import conclude
+from ltga.cli.outputs import Outputs
 from ltga.cli.status import Status
-from ltga.cli.terminal import say
 from ltga.core.errors import SpecError
 from ltga.core.progress import Csv, JsonLines, Sink, TensorBoard
 from ltga.core.result import Result
-from ltga.core.update import Update
 
 STDOUT = "-"
 
@@ -52,34 +51,14 @@ class Reporting:
         return conclude(result, self.as_json, self.model_file, stdout_taken=self.takes_stdout)
 
     @contextlib.contextmanager
-    def progress(self, settings: Mapping[str, Any]) -> Iterator[Callable[[Update], None]]:
-        """Gives `on_update`. A closed pipe ends the run; a full disk only ends that one output."""
-        sinks: dict[str, Sink] = {}
-        closed_pipes: list[BrokenPipeError] = []
-
-        def on_update(update: Update) -> None:
-            for name, sink in list(sinks.items()):
-                try:
-                    sink(update)
-                except BrokenPipeError as error:
-                    closed_pipes.append(error)
-                    raise
-                except OSError as error:
-                    _close(sinks.pop(name))
-                    with contextlib.suppress(OSError):
-                        say(f"warning: no more progress goes to {name}: {error.strerror}")
-
-        try:
+    def progress(self, settings: Mapping[str, Any]) -> Iterator[Outputs]:
+        """Gives `on_update`."""
+        with Outputs() as outputs:
             for option, target in self.targets.items():
-                sinks[target] = _open(option, target)
+                outputs.add(target, _open(option, target))
             if not (self.quiet or (self.takes_stdout and sys.stdout.isatty())):
-                sinks["stderr"] = display_for(settings)
-            yield on_update
-        finally:
-            for sink in sinks.values():
-                _close(sink)
-            for error in closed_pipes:  # whatever the run has made of it
-                raise error
+                outputs.add("stderr", display_for(settings))
+            yield outputs
 
 
 def reporting_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -117,9 +96,3 @@ def _open(option: str, target: str) -> Sink:
         return _SINKS[option](sys.stdout if target == STDOUT else target)
     except OSError as error:
         raise SpecError(f"--{option}: cannot write {target}: {error.strerror}") from None
-
-
-def _close(sink: Sink) -> None:
-    # Every update was flushed, so a fault here has been reported, and must not cost the result.
-    with contextlib.suppress(OSError):
-        sink.close()

@@ -6,7 +6,7 @@ from ltga.cli.connection import client_options
 from ltga.cli.options import json_option
 from ltga.cli.terminal import fitness_text, show, show_table
 from ltga.client import Client, Run
-from ltga.core.progress.text import json_line
+from ltga.core.text import json_line
 from ltga.core.update import Update
 
 _HEADER = ["RUN", "CREATED", "STATE", "BEST", "EVALUATIONS", "SECONDS", "PROBLEM"]

@@ -14,7 +14,9 @@ from ltga.cli.job import Job, job_options
 from ltga.cli.outcome import even_if_failed
 from ltga.cli.reporting import Reporting, reporting_options
 from ltga.cli.status import Status
+from ltga.cli.with_command import WithCommand
 from ltga.core.errors import SpecError
+from ltga.core.evaluator import LANES_PER_EVALUATOR
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
@@ -23,35 +25,12 @@ from ltga.core.update import Update
 if TYPE_CHECKING:
     from ltga.client import Endpoint
 
-# Lanes wait for each other, so it takes several to keep one worker busy.
-LANES_PER_WORKER = 3
 
-
-class _WithCommand(click.Command):
-    """Passes what follows `--` as `command`; click alone would take its first word for FILE."""
-
-    allow_extra_args = True  # to refuse them with advice
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        split = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:split])
-        if rest and not ctx.resilient_parsing:
-            ctx.fail(
-                f"unexpected argument {rest[0]!r:.80}; a parameter needs -p before it, "
-                "and a program needs -- before it"
-            )
-        ctx.params["command"] = args[split + 1 :]
-        return rest
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
-
-
-@click.command(cls=_WithCommand)
+@click.command(cls=WithCommand)
 @job_options
 @click.option(
     "--workers",
-    type=click.IntRange(1, MAX_PARALLELISM // LANES_PER_WORKER),
+    type=click.IntRange(1, MAX_PARALLELISM // LANES_PER_EVALUATOR),
     metavar="N",
     help="How many copies of COMMAND run. Default: 1.",
 )
@@ -73,7 +52,7 @@ def solve(
     """
     if command:
         workers = workers or 1
-        job.settings.setdefault("parallelism", 1 if workers == 1 else LANES_PER_WORKER * workers)
+        job.settings.setdefault("parallelism", 1 if workers == 1 else LANES_PER_EVALUATOR * workers)
     elif workers is not None:
         raise SpecError("--workers goes only with -- COMMAND")
     if reporting.model_file is not None:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from ltga.core.progress.text import escaped
+from ltga.core.text import escaped
 
 
 def say(line: str) -> None:

@@ -11,8 +11,9 @@ from numba.core.errors import NumbaError
 from numba.extending import is_jitted, overload
 
 from ltga.core.errors import SpecError
-from ltga.core.function import describe, takes_data
+from ltga.core.function import takes_data
 from ltga.core.problem import Problem
+from ltga.core.text import describe
 from ltga.engine.additive.whole import pack, sum_terms
 from ltga.engine.individual import not_finite
 from ltga.engine.kernels.arrays import Bytes, Doubles, Longs, read_only

@@ -11,7 +11,8 @@ from pathlib import PurePath
 from typing import Any
 
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, printable, read_bounded
+from ltga.core.instance_file import decode_text, read_bounded
+from ltga.core.text import one_line
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -33,7 +34,7 @@ class Instance:
             with _OPENERS[suffix.lower()](io.BytesIO(stored)) as stream:
                 return cls(read_bounded(stream, "the archive"), name.removesuffix(suffix))
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise SpecError(f"cannot be decompressed: {printable(str(error))}") from None
+            raise SpecError(f"cannot be decompressed: {one_line(str(error))}") from None
 
     def text(self) -> str:
         return decode_text(self.data)

@@ -6,12 +6,12 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, get_args
 
 from ltga.core.errors import LtgaError, SpecError
-from ltga.core.function import describe
-from ltga.core.instance_file import FilePath, printable, read_spec
+from ltga.core.instance_file import FilePath, read_spec
 from ltga.core.parameter import Parameter, bind
 from ltga.core.plugin_info import PluginInfo, PluginKind
 from ltga.core.problem import Problem
 from ltga.core.spec import ProblemSpec
+from ltga.core.text import describe, one_line
 from ltga.engine.instance import Instance
 from ltga.engine.plugin import MetricPlugin, ProblemPlugin
 
@@ -34,7 +34,7 @@ def build_problem(spec: ProblemSpec) -> Problem:
         problem = _build(plugin, spec, parameters)
     except SpecError as error:
         place = spec.plugin if spec.instance is None else spec.instance_name or "instance"
-        raise type(error)(f"{printable(place)}: {error}") from error.__cause__
+        raise type(error)(f"{one_line(place)}: {error}") from error.__cause__
     given = {name: parameters[name] for name, value in spec.parameters.items() if value is not None}
     loaded = replace(problem)
     object.__setattr__(loaded, "source", replace(spec, parameters=given))
@@ -63,7 +63,7 @@ def _build(plugin: ProblemPlugin, spec: ProblemSpec, parameters: dict[str, Any])
     except (LtgaError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        raise SpecError(f"the plugin failed: {printable(describe(error))}") from error
+        raise SpecError(f"the plugin failed: {one_line(describe(error))}") from error
     if not isinstance(problem, Problem):
         raise SpecError(f"the plugin built {type(problem).__name__}, not a Problem")
     return problem
@@ -99,7 +99,7 @@ def _import(kind: PluginKind, entry: EntryPoint) -> Any:
     try:
         plugin = entry.load()
     except (Exception, SystemExit) as error:
-        raise SpecError(printable(describe(error))) from error
+        raise SpecError(one_line(describe(error))) from error
     if not isinstance(plugin, _CONTRACTS[kind]):
         raise SpecError(f"{entry.value} is not a {_CONTRACTS[kind].__name__}")
     match vars(plugin)["parameters"]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from ltga.core.errors import LtgaError, SpecError
-from ltga.core.function import describe
+from ltga.core.text import describe
 from ltga.experiments.design import Design
 from ltga.experiments.findings import Cell, Findings, all_examples, cells_of
 from ltga.experiments.store import Store, Task, key_of

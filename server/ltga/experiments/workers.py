@@ -1,6 +1,5 @@
 """Where tasks run: in processes of this machine, or on a Dask cluster."""
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -11,11 +10,10 @@ from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
 
-import psutil
+from ltga.core import machine
+from ltga.core.dask_client import connect
+from ltga.core.errors import LtgaError
 
-from ltga.core.errors import LtgaError, SpecError
-
-CONNECT_SECONDS = 10
 # Enough are queued on a cluster for workers that join later.
 CLUSTER_WINDOW = 4_096
 _RESUME = "the same command goes on from here"
@@ -28,7 +26,7 @@ class Workers(NamedTuple):
 
 @contextmanager
 def local_workers(count: int | None) -> Iterator[Workers]:
-    count = count or psutil.cpu_count(logical=False) or 1
+    count = count or machine.cores()
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     # `held` closes first, so that leaving early does not wait for long tasks.
@@ -52,17 +50,7 @@ def _prepare(lifeline: Connection) -> None:
 
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise LtgaError("--dask needs distributed: pip install distributed") from None
-    for name in ("distributed", "distributed.client"):  # They log a lost scheduler as tracebacks.
-        logging.getLogger(name).setLevel(logging.CRITICAL)
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SpecError(f"no Dask scheduler at {address}: {error}") from None
-    with client:
+    with connect(address) as client:
         try:
             yield Workers(client.get_executor(pure=False).submit, CLUSTER_WINDOW)
         except CancelledError:

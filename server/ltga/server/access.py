@@ -9,7 +9,7 @@ from typing import Any
 import grpc
 from grpc_health.v1 import health_pb2
 
-from ltga.client.endpoint import check_token, is_loopback, read_credential
+from ltga.client.endpoint import is_loopback, read_credential, read_tokens
 from ltga.core.errors import SpecError
 from ltga.server.log import event
 from ltga.server.options import ServerOptions
@@ -48,15 +48,7 @@ def server_credentials(options: ServerOptions) -> grpc.ServerCredentials | None:
 
 
 def interceptors(options: ServerOptions) -> list[grpc.aio.ServerInterceptor]:
-    if options.token_file is None:
-        return []
-    text = read_credential("token file", options.token_file).decode("utf-8-sig", "replace")
-    tokens = [line.strip() for line in text.splitlines() if line.strip()]
-    if not tokens:
-        raise SpecError(f"the token file {str(options.token_file)!r} holds no token")
-    for token in tokens:
-        check_token(token)
-    return [_TokenCheck(tokens)]
+    return [] if options.token_file is None else [_TokenCheck(read_tokens(options.token_file))]
 
 
 class _TokenCheck(grpc.aio.ServerInterceptor):

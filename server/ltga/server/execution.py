@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from ltga.client.messages import from_message
 from ltga.core.errors import LtgaError
-from ltga.core.function import describe
 from ltga.core.settings import Settings
+from ltga.core.text import describe
 from ltga.core.variables import Variables
 from ltga.server.feed import Feed
 from ltga.server.log import event

@@ -12,7 +12,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint, host_of
+from ltga.client.endpoint import MAX_MESSAGE_BYTES, NEVER, Endpoint, host_of
 from ltga.core import machine
 from ltga.core.errors import LtgaError
 from ltga.server import access
@@ -30,7 +30,6 @@ from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
 
 MEMORY_SHARE = 0.8
 LAST_CALLS_SECONDS = 0.5
-_NEVER = 2**31 - 1
 
 _GRPC_OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would silently share the port
@@ -38,9 +37,9 @@ _GRPC_OPTIONS = (
     # Clients may ping. They are not pinged: a Node evaluator answers none while it computes.
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
-    ("grpc.keepalive_time_ms", _NEVER),
-    ("grpc.http2.ping_timeout_ms", _NEVER),
-    ("grpc.http2.settings_timeout", _NEVER),
+    ("grpc.keepalive_time_ms", NEVER),
+    ("grpc.http2.ping_timeout_ms", NEVER),
+    ("grpc.http2.settings_timeout", NEVER),
     # Or gRPC cancels calls at random when over 1,000 arrive in a burst, as after a restart.
     ("grpc.server.max_pending_requests", 100_000),
     ("grpc.server.max_pending_requests_hard_limit", 100_000),

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.evaluator import Answers
 from ltga.core.executor import outcome, start
-from ltga.core.function import UserFunction, describe
+from ltga.core.function import UserFunction
+from ltga.core.text import describe
 
 
 class Backend(Protocol):

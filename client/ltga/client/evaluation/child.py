@@ -3,7 +3,6 @@
 import abc
 import contextlib
 import os
-import select
 import signal
 import socket
 import subprocess
@@ -143,9 +142,3 @@ class Supervisor(abc.ABC, Generic[ChildT]):
                     self._child.release()
                     self._child = self._start()
             yield self._child
-
-
-def ready(descriptor: int, event: int, seconds: float) -> bool:
-    poller = select.poll()
-    poller.register(descriptor, event)
-    return bool(poller.poll(max(0.0, seconds) * 1000))

@@ -5,16 +5,13 @@ import functools
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
 
 from ltga.client.evaluation.backend import FunctionBackend
-from ltga.core.dispatch.batch import one_line
+from ltga.core.dask_client import connect
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.executor import worker_count
-from ltga.core.function import describe
 from ltga.core.function_host import call_by_name, check_function
-
-CONNECT_SECONDS = 10
+from ltga.core.text import describe, one_line
 
 
 class Cluster:
@@ -37,16 +34,7 @@ class Cluster:
 @contextlib.contextmanager
 def dask_cluster(address: str, name: str, batch: bool) -> Iterator[Cluster]:
     """The workers import the function. A module in the current folder is sent to them first."""
-    try:
-        import distributed
-    except ImportError:
-        raise SpecError("--dask needs Dask: pip install distributed") from None
-    connect: Any = distributed.Client
-    try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SpecError(one_line(f"cannot reach a Dask scheduler at {address}: {error}")) from None
-    with client:
+    with connect(address) as client:
         module = Path(f"{name.partition(':')[0]}.py")
         try:
             if module.is_file():

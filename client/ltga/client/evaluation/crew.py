@@ -15,8 +15,9 @@ from ltga.client.endpoint import Endpoint
 from ltga.client.errors import error_from
 from ltga.client.evaluation.backend import Backend, close_all
 from ltga.client.evaluation.wire import JOINED, read_batch, write_outcome
-from ltga.core.dispatch.batch import Fault, one_line
+from ltga.core.dispatch.batch import Fault
 from ltga.core.evaluator import Answers
+from ltga.core.text import one_line
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1.evaluator_pb2_grpc import PoolServiceStub
 

@@ -19,13 +19,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
-from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor, ready
-from ltga.core.dispatch.batch import Batch, Blame, Fault, one_line, too_slow
+from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
+from ltga.core.dispatch.batch import Batch, Blame, Fault, too_slow
 from ltga.core.errors import SpecError
-from ltga.core.evaluator import Answers
+from ltga.core.evaluator import Answer, Answers
 from ltga.core.function import read_fitness
+from ltga.core.polling import ready
+from ltga.core.text import one_line
 
 MAX_LINE_BYTES = 2**20
 START_SECONDS = 60.0  # how long a program may take to read its first line, beside the deadline
@@ -33,8 +34,6 @@ HINT_SECONDS = 5.0
 PROBATION_SECONDS = 0.05  # after the first answer, to catch a program that always says more
 ADVICE = "it must print one line for each candidate, and all else to stderr"
 FLUSH = "it must read a line, print the answer and a newline, and flush its output"
-
-Outcome = tuple[float, float, str]  # the fitness, the violation, and why it failed
 
 _logger = logging.getLogger("ltga.evaluation")
 
@@ -144,15 +143,10 @@ class Program(Supervisor[_Running]):
                 raise _cannot_start(fault)
 
     def evaluate(self, batch: Batch) -> Answers:
-        outcomes = [
-            self._evaluate_one(batch.variables.values_of(row) or row, batch.timeout)
-            for row in batch.candidates.tolist()
-        ]
-        values, violations, texts = zip(*outcomes, strict=True)
-        errors = {id_: text for id_, text in zip(batch.ids.tolist(), texts, strict=True) if text}
-        return Answers(batch.ids, np.array(values), np.array(violations), errors)
+        candidates = (batch.variables.values_of(row) or row for row in batch.candidates.tolist())
+        return Answers.of(batch.ids, (self._evaluate_one(one, batch.timeout) for one in candidates))
 
-    def _evaluate_one(self, candidate: object, timeout: float | None) -> Outcome:
+    def _evaluate_one(self, candidate: object, timeout: float | None) -> Answer:
         question = msgspec.json.encode(candidate) + b"\n"
         while True:
             with self._living_child() as child, self._hinting(child):
@@ -197,7 +191,7 @@ def _cannot_start(fault: Fault) -> SpecError:
     return SpecError(f"the evaluator ended before it read a candidate: {fault}")
 
 
-def _parse(line: bytes, name: str) -> Outcome:
+def _parse(line: bytes, name: str) -> Answer:
     with contextlib.suppress(ValueError):
         return float(line), 0.0, ""  # also takes the nan and inf that C prints
     advice = ADVICE

@@ -9,10 +9,11 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor, ready
+from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
 from ltga.core.dispatch.batch import Batch, Blame, Fault, failed, too_slow
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answers
+from ltga.core.polling import ready
 from ltga.core.variables import Variables
 
 

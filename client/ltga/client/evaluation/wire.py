@@ -5,8 +5,9 @@ import json
 
 import numpy as np
 
-from ltga.core.dispatch.batch import Batch, Blame, Fault, one_line
+from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.evaluator import Answers
+from ltga.core.text import one_line
 from ltga.core.variables import Variables
 from ltga.v1 import evaluator_pb2 as api
 

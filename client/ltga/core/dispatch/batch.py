@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltga.core.evaluator import Answers
-from ltga.core.progress.text import escaped
+from ltga.core.text import one_line
 from ltga.core.variables import Variables
 
-MAX_TEXT = 500
 BLAME_LIMIT = 15  # a candidate that has gathered this much is failed
 
 
@@ -40,14 +39,8 @@ class Batch:
 
 
 def failed(ids: NDArray[np.int64], text: str) -> Answers:
-    errors = dict.fromkeys(ids.tolist(), text)
-    return Answers(ids, np.full(len(ids), np.nan), np.zeros(len(ids)), errors)
+    return Answers.of(ids, [(np.nan, 0.0, text)] * len(ids))
 
 
 def too_slow(timeout: float) -> str:
     return f"timed out: no answer within {timeout:g} s"
-
-
-def one_line(text: str) -> str:
-    """An evaluator's text, made short and harmless to a log or a terminal."""
-    return escaped(text[:MAX_TEXT])

@@ -2,9 +2,9 @@
 
 from ltga.core.dispatch.dispatcher import Dispatcher
 from ltga.core.dispatch.job import Job
+from ltga.core.evaluator import LANES_PER_EVALUATOR
 from ltga.core.limits import MAX_PARALLELISM
 
-LANES_PER_EVALUATOR = 3
 NOTICE_SECONDS = 5.0
 IDLE_SHARE = 0.25
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ltga.core.parameter import Scalar
 from ltga.core.progress.sink import MEASURES, TextSink
-from ltga.core.progress.text import escaped
+from ltga.core.text import escaped
 from ltga.core.update import Update
 
 _COLUMNS = (*MEASURES, "notice")

@@ -1,7 +1,7 @@
 """Updates as JSON Lines."""
 
 from ltga.core.progress.sink import TextSink
-from ltga.core.progress.text import json_line
+from ltga.core.text import json_line
 from ltga.core.update import Update
 
 

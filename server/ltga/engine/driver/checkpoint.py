@@ -127,9 +127,9 @@ class Checkpoint:
             evaluator.submit(*asked)
             while not (answers := evaluator.collect(POLL_SECONDS)):
                 pass
-        value, violation = answers[0].values[0], answers[0].violations[0]
+        [(_, (value, violation, error))] = answers[0].one_by_one()
         if not np.allclose(fitness_of(value, violation, setup.sign), best.fitness, 1e-9, 0):
-            now = answers[0].errors.get(0) or f"{value:.15g}, with the violation {violation:g}"
+            now = error or f"{value:.15g}, with the violation {violation:g}"
             raise SpecError(
                 f"the function has changed since the checkpoint {self.file.path} was written: its "
                 f"best had the fitness {best.fitness[1] * setup.sign:.15g}, and now gives {now}; "

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from ltga.core.errors import LtgaError, SpecError
-from ltga.engine.external.window import Answer
+from ltga.core.evaluator import Answer
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ltgc")

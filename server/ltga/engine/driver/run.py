@@ -7,10 +7,10 @@ from os import PathLike
 
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.evaluator import Evaluator
-from ltga.core.function import describe
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
+from ltga.core.text import describe
 from ltga.core.update import Update
 from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
 from ltga.engine.assembly import assemble

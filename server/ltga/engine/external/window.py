@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ltga.core.evaluator import Answers, Evaluator
+from ltga.core.evaluator import Answer, Evaluator
 from ltga.core.function import UserFunction
 from ltga.core.result import StopReason
 from ltga.engine.driver.ledger import Stop
@@ -15,7 +15,6 @@ from ltga.engine.individual import FAILED, Fitness, fitness_of, not_finite
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.lanes.lane import Track
 
-Answer = tuple[float, float, str]  # fitness in the user's direction, violation, error text
 JOURNAL_SECONDS = 0.005  # A function in this process shares one write among calls this quick.
 
 
@@ -97,14 +96,14 @@ class Window:
         rows = bytearray().join([self._out[number] for number in numbers])
         batch = np.array(numbers), np.frombuffer(rows, np.uint8).reshape(len(numbers), -1)
         if isinstance(self._source, UserFunction):
-            self._receive(_one_by_one(self._source.evaluate(*batch)))
+            self._receive(self._source.evaluate(*batch).one_by_one())
         else:
             self._source.submit(*batch)
 
     def _collect(self, timeout: float) -> None:
         if not isinstance(self._source, UserFunction):
             batches = self._source.collect(timeout)
-            self._receive([answer for batch in batches for answer in _one_by_one(batch)])
+            self._receive([answer for batch in batches for answer in batch.one_by_one()])
         self._watch.poll()
 
     def _receive(self, answers: list[tuple[int, Answer]]) -> None:
@@ -127,11 +126,3 @@ class Window:
             ledger.tally.failed_evaluations += 1
             ledger.error = error or not_finite(value, violation)
         return fitness
-
-
-def _one_by_one(answers: Answers) -> list[tuple[int, Answer]]:
-    columns = answers.ids.tolist(), answers.values.tolist(), answers.violations.tolist()
-    return [
-        (number, (value, violation, answers.errors.get(number, "")))
-        for number, value, violation in zip(*columns, strict=True)
-    ]

@@ -9,7 +9,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from ltga.core.errors import SpecError
-from ltga.core.progress.text import escaped
+from ltga.core.text import escaped
 
 FORMATS = (".png", ".svg", ".pdf")
 MOST_NAMES = 200  # More than this along one axis cannot be read.

@@ -6,7 +6,7 @@ import logging
 
 import grpc
 
-from ltga.client.endpoint import Endpoint
+from ltga.client.endpoint import NEVER, Endpoint
 from ltga.client.evaluation.crew import FIRST_DELAY, LONGEST_DELAY
 from ltga.client.evaluation.wire import write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
@@ -16,7 +16,6 @@ from ltga.server.pools.directory import Directory
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1.evaluator_pb2_grpc import EvaluatorServiceStub
 
-NEVER = 2**31 - 1
 # An evaluator that is busy computing may answer no ping for hours. Pings still go, as seldom as
 # servers allow by default, so that TCP notices a machine that has gone.
 PATIENT_OPTIONS = {

@@ -4,34 +4,21 @@ import asyncio
 import select
 import socket
 import time
-from collections.abc import Iterator
-from typing import Any, cast
+from typing import cast
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.client.evaluation.child import ready
 from ltga.core.dispatch.dispatcher import Dispatcher
 from ltga.core.dispatch.job import Job
 from ltga.core.errors import LtgaError
 from ltga.core.evaluator import Answers
+from ltga.core.polling import ready
 from ltga.core.settings import Settings
 from ltga.core.variables import Variables
+from ltga.server.frames import frame, take_frames
 
-HEADER_BYTES = 8
 SERVER_GONE = "the run lost its line to the server's evaluators"
-
-
-def _frame(message: object) -> bytes:
-    body = msgspec.msgpack.encode(message)
-    return len(body).to_bytes(HEADER_BYTES) + body
-
-
-def _take_frames(buffer: bytearray) -> Iterator[Any]:
-    while len(buffer) >= (end := HEADER_BYTES + int.from_bytes(buffer[:HEADER_BYTES])):
-        yield msgspec.msgpack.decode(buffer[HEADER_BYTES:end])
-        del buffer[:end]
 
 
 class PoolEvaluator:
@@ -44,7 +31,7 @@ class PoolEvaluator:
 
     def submit(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> None:
         try:
-            self._socket.sendall(_frame((ids.tobytes(), candidates.tobytes())))
+            self._socket.sendall(frame((ids.tobytes(), candidates.tobytes())))
         except OSError:
             raise LtgaError(SERVER_GONE) from None
 
@@ -53,7 +40,7 @@ class PoolEvaluator:
         answers: list[Answers] = []
         while not answers and ready(self._socket.fileno(), select.POLLIN, end - time.monotonic()):
             self._received += self._receive()
-            for message in _take_frames(self._received):
+            for message in take_frames(self._received):
                 if isinstance(message, str):
                     self._notice = message
                     continue
@@ -89,7 +76,7 @@ class RunLink(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._received += data
-        for ids, rows in _take_frames(self._received):
+        for ids, rows in take_frames(self._received):
             candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(self.job.variables))
             self._dispatcher.submit(self.job, np.frombuffer(ids, np.int64), candidates)
         self._dispatcher.dispatch(time.monotonic())
@@ -105,4 +92,4 @@ class RunLink(asyncio.Protocol):
 
     def _send(self, message: object) -> None:
         if not self._transport.is_closing():
-            self._transport.write(_frame(message))
+            self._transport.write(frame(message))

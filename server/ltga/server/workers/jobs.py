@@ -11,12 +11,13 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from ltga import engine
 from ltga.client.messages import from_message, to_message
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
-from ltga.core.function import describe
-from ltga.core.instance_file import printable
+from ltga.core.polling import ready
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
+from ltga.core.text import describe, one_line
+from ltga.server.frames import HEADER, frame
 from ltga.server.pools import PoolEvaluator
 from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
@@ -80,9 +81,6 @@ class Jobs:
     def _search(self, request: protocol.Start) -> protocol.Finished:
         assert self._loaded is not None
         (problem, settings), self._loaded = self._loaded, None
-        # All that can arrive during a search is Stop, or the end of the server.
-        incoming = select.poll()
-        incoming.register(self._control, select.POLLIN)
         with contextlib.ExitStack() as stack:
             evaluator = None
             if problem.pool is not None:
@@ -95,7 +93,8 @@ class Jobs:
                     settings,
                     evaluator=evaluator,
                     on_update=reporter.report,
-                    cancelled=lambda: bool(incoming.poll(0)),
+                    # All that can arrive during a search is Stop, or the end of the server.
+                    cancelled=lambda: ready(self._control.fileno(), select.POLLIN, 0),
                     checkpoint=request.checkpoint,
                 )
             except BaseException as error:
@@ -108,10 +107,10 @@ class Jobs:
         return protocol.Finished(reporter.take(), body, result.stop_reason is StopReason.FAILED)
 
     def _send(self, reply: protocol.Reply) -> None:
-        self._control.sendall(protocol.encode(reply))
+        self._control.sendall(frame(reply))
 
     def _receive(self) -> protocol.Request:
-        (size,) = protocol.HEADER.unpack(self._read(protocol.HEADER.size))
+        (size,) = HEADER.unpack(self._read(HEADER.size))
         request: protocol.Request = protocol.decode_request(self._read(size))
         return request
 
@@ -132,4 +131,4 @@ def _refusal(error: BaseException) -> protocol.Refusal:
         kind = next(k for k in (LimitError, SpecError, LtgaError) if isinstance(error, k))
         return protocol.Refusal(kind.__name__, str(error).encode(errors="replace").decode())
     trace = ascii("".join(traceback.format_exception(error)))
-    return protocol.Refusal(RunError.__name__, printable(describe(error)), trace)
+    return protocol.Refusal(RunError.__name__, one_line(describe(error)), trace)

@@ -1,10 +1,6 @@
 """What the server and a worker say to each other. Fields of bytes hold serialized messages."""
 
-import struct
-
 import msgspec
-
-HEADER = struct.Struct("!Q")  # the length of the frame that follows
 
 
 class Needs(msgspec.Struct, frozen=True):
@@ -87,13 +83,6 @@ class Refusal(Frame):
 
 Request = WarmUp | ListPlugins | Load | Unload | Start | Stop
 Reply = Done | Plan | Progress | Finished | Refusal
-
-
-def encode(frame: Frame) -> bytearray:
-    buffer = bytearray(HEADER.size)
-    msgspec.msgpack.Encoder().encode_into(frame, buffer, HEADER.size)
-    HEADER.pack_into(buffer, 0, len(buffer) - HEADER.size)
-    return buffer
 
 
 decode_request = msgspec.msgpack.Decoder(Request).decode

@@ -11,6 +11,7 @@ import socket
 import psutil
 
 from ltga.core import errors
+from ltga.server.frames import HEADER, frame
 from ltga.server.log import event
 from ltga.server.workers import entry, protocol
 
@@ -78,15 +79,15 @@ class Worker:
 
     def tell(self, request: protocol.Stop | protocol.Unload) -> None:
         with contextlib.suppress(ConnectionError):
-            self._control.sendall(protocol.encode(request))
+            self._control.sendall(frame(request))
 
     async def send(self, request: protocol.Request) -> None:
         with contextlib.suppress(ConnectionError), self._patience():
-            await asyncio.get_running_loop().sock_sendall(self._control, protocol.encode(request))
+            await asyncio.get_running_loop().sock_sendall(self._control, frame(request))
 
     async def receive(self) -> protocol.Reply:
         with self._patience():
-            (size,) = protocol.HEADER.unpack(await self._read(protocol.HEADER.size))
+            (size,) = HEADER.unpack(await self._read(HEADER.size))
             reply: protocol.Reply = protocol.decode_reply(await self._read(size))
         if not isinstance(reply, protocol.Refusal):
             return reply
