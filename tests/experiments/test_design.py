@@ -37,3 +37,9 @@ def test_mistakes_are_named_before_any_work(tiny, old, new, message):
     tiny.write_text(tiny.read_text().replace(old, new))
     with pytest.raises(SpecError, match=message):
         check(read_designs([str(tiny)], "quick")["tiny"])
+
+
+def test_a_method_overrides_the_shared_settings(tiny):
+    tiny.write_text("settings = { max_evaluations = 7 }\n" + tiny.read_text())
+    methods = read_designs([str(tiny)], "quick")["tiny"].methods
+    assert [method.settings["max_evaluations"] for method in methods] == [7, 7, 2000]

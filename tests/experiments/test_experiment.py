@@ -87,7 +87,7 @@ def test_third_party_plugins_are_measured_afresh_once_edited(ltga, table, tmp_pa
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_experiment_goes_on_to_the_same_rows(ltga, tiny, table, tmp_path, stop):
     command, folder = "experiment tiny.toml --scale full --workers", tmp_path / "experiments"
     process = ltga.start(command, 2, start_new_session=True)
@@ -96,7 +96,7 @@ def test_an_interrupted_experiment_goes_on_to_the_same_rows(ltga, tiny, table, t
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
     assert "Traceback" not in process.communicate()[1]  # which waits for the workers too
     assert workers
-    assert process.returncode == (130 if stop == signal.SIGINT else -stop)
+    assert process.returncode == (-stop if stop == signal.SIGKILL else 130)
     kept = answers(folder)
     ltga(command, 2)
     assert kept < answers(folder)  # with the same CPU times, so none was run again

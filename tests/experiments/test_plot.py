@@ -64,6 +64,15 @@ def test_convergence_from_every_kind_of_file(plot, result, updates, drawn):
     ]
 
 
+def test_only_a_converged_populations_tree_comes_with_a_warning(plot, result, tmp_path, capsys):
+    plot("tree", "run.json")
+    assert not capsys.readouterr().err
+    ended = solve(PROBLEM, **SETTINGS | {"max_generations": 99, "population": 8})
+    (tmp_path / "ended.json").write_text(json_line(ended))
+    plot("tree", "ended.json")
+    assert "nearly converged" in capsys.readouterr().err
+
+
 def test_file_names_stay_text(plot, result):
     assert "_$a$.jsonl" in plot("convergence", "_$a$.jsonl", "--against", "seconds", "--log")
 

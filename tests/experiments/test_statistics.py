@@ -38,6 +38,27 @@ def test_intervals_hold_the_truth_nineteen_times_in_twenty(growth, curve):
     assert hits / 400 == pytest.approx([0.95, 0.95], abs=0.03)
 
 
+def test_intervals_allow_for_a_size_that_scatters_more_than_the_others():
+    random, spreads, hits = np.random.default_rng(0), {5: 2, 20: 0.2, 30: 0.2, 40: 0.2}, 0
+    for _ in range(400):
+        samples = {n: dict(enumerate(n * random.lognormal(0, s, 20))) for n, s in spreads.items()}
+        b = fit(samples, "polynomial").b
+        hits += b.low < 1 < b.high
+    assert hits / 400 == pytest.approx(0.95, abs=0.03)
+
+
+def test_the_best_cutoff_spares_long_failures():
+    runs = [
+        row(1, 0, 10),
+        row(1, 1, 20),
+        row(1, 2, 5, False),
+        row(1, 3, 900),
+        row(1, 4, 999, False),
+    ]
+    (record,) = summary(runs)
+    assert record["at_best_cutoff"] == (10 + 20 + 5 + 20 + 20) / 2
+
+
 def test_too_few_values_give_no_interval():
     assert fit({10: {0: 1.0, 1: 2.0}}, "polynomial") is None
     assert math.isnan(fit({10: {0: 1.0}, 20: {0: 4.0}}, "polynomial").b.low)

@@ -13,7 +13,8 @@ from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file
 from ltga.core.limits import MAX_POPULATION
 from ltga.core.parameter import Scalar
-from ltga.experiments.tasks import WITH_POPULATION, Case
+from ltga.core.settings import WITH_POPULATION
+from ltga.experiments.tasks import Case
 
 SCALES = ("quick", "medium", "full")
 MAX_INSTANCES = 100_000  # Training instances are numbered from here, so none is ever a test.
@@ -75,8 +76,9 @@ class Design(_Table, frozen=True, kw_only=True):
     title: str
     problems: Annotated[list[Family], msgspec.Meta(min_length=1)]
     methods: Annotated[list[Method], msgspec.Meta(min_length=1)]
+    settings: dict[str, Any] = {}  # of every method that does not say otherwise
     runs: Count = 10
-    max_population: Annotated[int, msgspec.Meta(ge=2, le=MAX_POPULATION)] = 16_384
+    max_population: Annotated[int, msgspec.Meta(ge=2, le=MAX_POPULATION)] = 65_536
     tree: TreeFigure | None = None
 
     def __post_init__(self) -> None:
@@ -94,6 +96,7 @@ class Design(_Table, frozen=True, kw_only=True):
             for name in {family.size_parameter, family.instance_parameter} & {*family.parameters}:
                 raise ValueError(f"{name} is set by {family.label}'s sizes and instances")
         for method in self.methods:
+            method.settings.update(self.settings | method.settings)
             for name in method.settings.keys() & RESERVED_SETTINGS:
                 raise ValueError(f"{method.label} cannot set {name}: the experiment does")
             if not isinstance(method.settings.get("metric_parameters", {}), dict):

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, 
 from itertools import chain
 from typing import Any
 
-from ltga.core.errors import LtgaError, SpecError
+from ltga.core.errors import LtgaError
 from ltga.core.text import describe
 from ltga.experiments.design import Design
 from ltga.experiments.findings import Cell, Findings, all_examples, cells_of
@@ -67,7 +67,7 @@ def _answer(task: Task, future: Future[Any]) -> Any:
         return future.result()
     except (BrokenExecutor, CancelledError):  # no fault of this task's
         raise
-    except SpecError as error:
-        raise SpecError(f"{place}: {error}") from None
+    except LtgaError as error:
+        raise type(error)(f"{place}: {error}") from None
     except Exception as error:
         raise LtgaError(f"{place}: {describe(error)}") from None

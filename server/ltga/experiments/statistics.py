@@ -10,12 +10,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from ltga.experiments.rows import Row
 
 MEASURES = ("population", "evaluations", "local_search_steps", "cpu_seconds")
 
+Numbers = NDArray[np.float64]
 Samples = dict[int, dict[int, float]]  # by size, then by instance
 
 
@@ -76,11 +78,18 @@ def fit(samples: Samples, growth: str) -> Fit | None:
         return None
     sizes, values = np.transpose([(n, v) for n in samples for v in samples[n].values()])
     is_power = growth == "polynomial"
-    line = stats.linregress(np.log(sizes) if is_power else sizes, np.log(values))
-    errors = np.nan_to_num([line.stderr, line.intercept_stderr])  # NaN if all values are equal
-    slope = _within(line.slope, errors[0], len(sizes) - 2)
-    factor = _within(line.intercept, errors[1], len(sizes) - 2).exp()
-    return Fit(factor, slope if is_power else slope.exp())
+    design = np.column_stack([np.ones(len(sizes)), np.log(sizes) if is_power else sizes])
+    line, errors = _regress(design, np.log(values))
+    intercept, slope = (_within(*pair, len(sizes) - 2) for pair in zip(line, errors, strict=True))
+    return Fit(intercept.exp(), slope if is_power else slope.exp())
+
+
+def _regress(design: Numbers, values: Numbers) -> tuple[Numbers, Numbers]:
+    """Coefficients and their errors, which allow for a spread that differs by size (HC3)."""
+    influence = np.linalg.pinv(design)
+    line, leverage = influence @ values, np.einsum("ij,ji->i", design, influence)
+    left_out = (values - design @ line) / np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
+    return line, np.linalg.norm(influence * left_out, axis=1)
 
 
 def _within(value: float, error: float, freedom: int) -> Estimate:

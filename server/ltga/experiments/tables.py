@@ -32,6 +32,7 @@ def summary(rows: Sequence[Row]) -> Iterator[Record]:
             "evaluations_per_success": (
                 means["evaluations"] * len(runs) / successes if successes else math.inf
             ),
+            "at_best_cutoff": _cost_at_best_cutoff(runs),
         }
 
 
@@ -54,7 +55,7 @@ def fits(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
 
 
 def comparisons(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
-    """Each method against each earlier one, on the instances that both solved in every run."""
+    """Each method against each earlier one, at the sizes where neither failed in any run."""
     labels = [method.label for method in design.methods]
     for family in design.problems:
         for measure in MEASURES:
@@ -71,6 +72,16 @@ def comparisons(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
                         **_columns("ratio", geometric_mean([*paired[max(paired)].values()])),
                         **_columns("ratio_b", curve.b if curve else Estimate(*[math.nan] * 3)),
                     }
+
+
+def _cost_at_best_cutoff(runs: Sequence[Row]) -> float:
+    """The evaluations for a success, had every run been given up at the most favourable count."""
+    least, spent, successes = math.inf, 0, 0
+    for done, run in enumerate(sorted(runs, key=lambda run: run.evaluations), 1):
+        spent, successes = spent + run.evaluations, successes + run.success
+        if run.success:
+            least = min(least, (spent + (len(runs) - done) * run.evaluations) / successes)
+    return least
 
 
 def _columns(name: str, estimate: Estimate) -> Record:

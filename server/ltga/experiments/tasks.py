@@ -9,11 +9,10 @@ import msgspec
 
 from ltga.core.errors import LtgaError
 from ltga.core.parameter import Scalar
+from ltga.core.settings import WITH_POPULATION
 from ltga.engine import Problem, Result, Settings, StopReason, load_problem, run, warm_up
 from ltga.experiments.bisection import smallest_population
 from ltga.experiments.optima import exact_optimum
-
-WITH_POPULATION = ("ltga", "gom")
 
 
 class Case(msgspec.Struct, frozen=True):

@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
 
+import psutil
+
 from ltga.core import machine
 from ltga.core.dask_client import connect
 from ltga.core.errors import LtgaError
@@ -26,7 +28,8 @@ class Workers(NamedTuple):
 
 @contextmanager
 def local_workers(count: int | None) -> Iterator[Workers]:
-    count = count or machine.cores()
+    # Two threads of one core would slow each other, and so blur the CPU times.
+    count = count or min(machine.cores(), psutil.cpu_count(logical=False) or 1)
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     # `held` closes first, so that leaving early does not wait for long tasks.
