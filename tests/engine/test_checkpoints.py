@@ -1,4 +1,6 @@
+import functools
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -8,6 +10,7 @@ from tests.support.engine import essence, hidden_traps
 
 from ltga.engine import RunError, SpecError, assembly, load_problem, solve
 from ltga.engine.driver import checkpoint
+from ltga.engine.external import window
 
 TRAPS = hidden_traps(10)
 
@@ -92,7 +95,7 @@ def test_another_runs_checkpoint_is_refused_and_left_alone(file, change, name):
 
 
 @pytest.mark.parametrize("how", [{}, {"maximize": False}, {"batch": True}, {"executor": True}])
-def test_an_edited_function_goes_on_only_if_the_saved_best_still_holds(file, how):
+def test_an_edited_function_goes_on_only_if_the_saved_best_still_holds(file, how, caplog):
     calls = []
     with ThreadPoolExecutor(1) as threads:
         how = {**how, "executor": how.get("executor") and threads}
@@ -102,7 +105,33 @@ def test_an_edited_function_goes_on_only_if_the_saved_best_still_holds(file, how
             solve(lambda x: x.sum(-1) + 0.5, **how)
         for _ in range(2):
             assert essence(solve(lambda x: calls.append(x) or x.sum(-1), **how)) == essence(first)
-    assert len(calls) == 1
+    assert len(calls) == caplog.text.count("the function was edited") == 1
+
+
+def test_an_edit_is_seen_under_a_decorator_and_in_the_last_digit(file):
+    def logged(function):
+        return functools.wraps(function)(lambda x: function(x))
+
+    how = {"variables": 30, "max_evaluations": 50, "checkpoint": file}
+    solve(logged(lambda x: 10**10 + x.sum()), **how)
+    with pytest.raises(SpecError, match="has changed"):
+        solve(logged(lambda x: 10**10 + x.sum() - 1), **how)
+
+
+def test_answers_from_just_before_a_crash_do_not_outlive_an_edit(file, monkeypatch):
+    monkeypatch.setattr(checkpoint._Pacer, "is_due", False)
+    monkeypatch.setattr(window, "JOURNAL_SECONDS", 0)
+    calls, how = iter(range(60)), {"variables": 30, "max_evaluations": 99, "checkpoint": file}
+    with pytest.raises(SystemExit):
+        solve(lambda x: 100 * x.sum() if next(calls) < 59 else sys.exit(), seed=1, **how)
+    mended = solve(lambda x: x.sum(), seed=1, **how)
+    assert mended.best_fitness == sum(mended.best_solution)
+
+
+def test_an_edit_is_not_judged_by_a_fitness_that_the_user_stated(file):
+    how = {"variables": 20, "max_evaluations": 50, "warm_start": [([1] * 20, 6.67)]}
+    first = solve(lambda x: x.sum() / 3, checkpoint=file, **how)
+    assert essence(solve(lambda x: sum(x) / 3, checkpoint=file, **how)) == essence(first)
 
 
 def test_a_file_that_is_no_checkpoint_is_left_alone(file):

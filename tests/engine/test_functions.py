@@ -3,11 +3,15 @@ import sys
 import numba
 import pytest
 
+from ltga.core.settings import ALGORITHMS
 from ltga.engine import (
+    Problem,
     RunError,
     SpecError,
     solve,
 )
+
+never_finite = numba.njit(lambda x: float("nan"))
 
 
 def test_a_compiled_function_that_raises_fails_that_evaluation():
@@ -46,3 +50,15 @@ def test_a_misspelt_violation_fails_and_an_empty_error_does_not():
     with pytest.raises(RunError, match="not 'violations'"):
         solve(lambda x: {"fitness": 1, "violations": 5}, variables=30)
     assert solve(lambda x: {"fitness": 1, "error": None}, variables=2).best_fitness == 1
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_compiled_function_that_never_works_is_given_up_after_twenty_calls(algorithm):
+    with pytest.raises(RunError, match="the first 20 candidates all failed"):
+        solve(never_finite, variables=30, algorithm=algorithm)
+
+
+@pytest.mark.parametrize("function", [lambda x: x, lambda x: None, lambda x: (1, 2, 3)])
+def test_a_compiled_function_that_returns_no_fitness_is_told_so(function):
+    with pytest.raises(SpecError, match=r"^the function must return a fitness or"):
+        solve(Problem(4, function=numba.njit(function)))

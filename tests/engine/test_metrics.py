@@ -85,9 +85,18 @@ def test_structure_is_the_shortest_path_or_n(seed, count, terms):
         assert distance == expected[a, b]
 
 
-@pytest.mark.parametrize("answer", [[1.0], [1.0, np.nan, 1.0], [1.0, -1.0, 1.0], [np.inf] * 3])
-def test_a_metric_that_answers_nonsense_is_named_as_the_cause(answer):
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda: [1.0], r"for each pair: the shape \(3,\), not \(1,\)"),
+        (lambda: [1.0, np.nan, 1.0], "none negative, not nan"),
+        (lambda: [1.0, -1.0, 1.0], "none negative, not -1"),
+        (lambda: [np.inf] * 3, "none negative, not inf"),
+        (lambda: np.ones(3).reshape(2), r"failed: ValueError.*\(test_metrics.py, line \d+\)"),
+    ],
+)
+def test_a_metric_that_answers_nonsense_is_named_as_the_cause(answer, message):
     search = search_of(Tables(0, [2] * 3, 2).problem(), algorithm="ltga")
-    search.linkage.metric = PairMetric(lambda sample, first, second: answer)
-    with pytest.raises(LtgaError, match="the metric must give 3 finite distances"):
+    search.linkage.metric = PairMetric(lambda sample, first, second: answer())
+    with pytest.raises(LtgaError, match=f"the metric pairwise .*{message}"):
         search.linkage.learn(np.zeros((4, 3), np.uint8), search.random)

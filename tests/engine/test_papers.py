@@ -130,6 +130,14 @@ def test_ltga_gives_up_after_n_generations():
     assert (result.stop_reason, result.generations) == ("max_generations", 24)
 
 
+def test_gom_gives_up_on_a_plateau():
+    result = solve(
+        load_problem("spin-glass", n=16), algorithm="gom", population=8, target=-33, seed=1
+    )
+    assert result.stop_reason == "stalled"
+    assert 20 <= result.generations < 40
+
+
 def test_local_search_can_be_turned_off():
     result = solve(load_problem("trap", n=20), algorithm="ltga", local_search=False, seed=1)
     assert result.local_search_steps == 0 < result.generations

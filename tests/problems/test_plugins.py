@@ -16,10 +16,13 @@ from ltga.core.errors import SpecError
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "plugin"
 
 FAULTY = """
-from ltga.engine import ProblemPlugin
+from ltga.engine import MetricPlugin, Problem, ProblemPlugin
 crashes = ProblemPlugin("", lambda: 1 / 0)
 forgets = ProblemPlugin("", lambda: None)
 untyped = ProblemPlugin("", lambda n: None, ("n",))
+listed = ProblemPlugin("", lambda: Problem(3, terms=[([0], [0, 1])]))
+raises = MetricPlugin("", lambda structure: structure.oops)
+bare = MetricPlugin("", lambda structure: lambda sample, first, second: first)
 """
 ENTRY_POINTS = """
 [ltga.problems]
@@ -29,8 +32,11 @@ wrong-kind = ltga.plugins.metrics.pairwise:plugin
 untyped = faulty:untyped
 crashes = faulty:crashes
 forgets = faulty:forgets
+listed = faulty:listed
 trap = faulty:crashes
 [ltga.metrics]
+raises = faulty:raises
+bare = faulty:bare
 unparsable = unparsable:plugin
 """
 UNLOADABLE = {
@@ -99,7 +105,10 @@ def test_unloadable_plugins_are_listed_with_the_reason(broken_client):
     ("name", "settings", "message"),
     [
         ("missing", {}, "the problem missing cannot be loaded: ModuleNotFoundError"),
-        ("crashes", {}, "crashes: the plugin failed: ZeroDivisionError"),
+        ("crashes", {}, r"crashes: the plugin failed: ZeroDivision.*\(faulty.py, line 3\)"),
+        ("listed", {}, "terms must be a Terms; to give a list of Term, use additive_problem"),
+        ("trap", {"metric": "raises"}, r"metric raises failed: AttributeError.*faulty.py, line 7"),
+        ("trap", {"metric": "bare"}, "the metric bare built function, not a PairMetric"),
         ("forgets", {}, "forgets: the plugin built NoneType, not a Problem"),
         ("trap", {"metric": "unparsable"}, "the metric unparsable cannot be loaded: SyntaxError"),
     ],

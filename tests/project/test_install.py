@@ -39,6 +39,8 @@ def test_an_installed_copy_solves_a_file_and_runs_the_demo(requirements, tmp_pat
     python, ltga = tmp_path / "env/bin/python", tmp_path / "env/bin/ltga"
     run(tmp_path, python, "-m", "pip", "install", "--quiet", *wanted)
 
+    assert list(tmp_path.glob("env/lib/*/site-packages/ltga/v1/optimizer.proto"))
+
     # A ring of odd length: every edge but one can be cut.
     edges = "".join(f"{vertex} {vertex % 101 + 1} 1\n" for vertex in range(1, 102))
     (tmp_path / "ring.txt").write_text(f"101 101\n{edges}")

@@ -22,6 +22,8 @@ def as_problem(given: Any, *, variables: Any = None, batch: bool = False) -> Pro
         if variables is not None or batch:
             raise SpecError("variables and batch go with a function; this problem has its own")
         return given if isinstance(given, Problem) else dimod_problem(given)
+    if isinstance(given, str):
+        raise SpecError(f"expected a problem, not the name {given!r:.80}; use load_problem")
     if not callable(given):
         raise SpecError(f"expected a problem, a function or a dimod model, not {given!r:.80}")
     if variables is None:

@@ -40,3 +40,8 @@ class Problem:
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.terms, self.function, self.pool)) != 1:
             raise SpecError("a problem takes exactly one of terms, function and pool")
+        if not isinstance(self.terms, Terms | None):
+            raise SpecError("terms must be a Terms; to give a list of Term, use additive_problem")
+        if self.function is not None and not callable(self.function):
+            raise SpecError(f"function must be callable, not {self.function!r:.80}")
+        object.__setattr__(self, "variables", Variables.parse(self.variables))

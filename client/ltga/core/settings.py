@@ -15,6 +15,7 @@ from ltga.core.parameter import Scalar
 from ltga.core.start import Start, parse_starts
 
 ALGORITHMS = ("pyramid", "ltga", "gom", "ils")
+WITH_POPULATION = ("ltga", "gom")
 
 
 def _count(description: str, minimum: int = 1, maximum: int = MAX_EXACT_INTEGER) -> Any:

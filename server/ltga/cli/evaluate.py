@@ -2,13 +2,13 @@
 
 import contextlib
 import logging
-import signal
 import sys
 from functools import partial
 
 import click
 
 from ltga.cli.connection import endpoint_options
+from ltga.cli.signals import on_termination
 from ltga.client.endpoint import Endpoint
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_PARALLELISM
@@ -58,10 +58,7 @@ def evaluate(
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     # Leaving through the context managers ends the workers' processes too.
-    for stop in signal.SIGTERM, signal.SIGHUP:
-        if signal.getsignal(stop) is not signal.SIG_IGN:
-            signal.signal(stop, lambda *_: sys.exit())
-
+    on_termination(lambda *_: sys.exit())
     with contextlib.ExitStack() as stack:
         cluster = None
         if function is None:

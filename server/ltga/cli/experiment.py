@@ -1,9 +1,11 @@
 import contextlib
+import signal
 from pathlib import Path
 
 import click
 
 from ltga.cli.extras import needing_experiments
+from ltga.cli.signals import on_termination
 from ltga.cli.terminal import show, show_table
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_THREADS
@@ -46,6 +48,7 @@ def experiment(
         return
     for design in designs.values():
         check(design)
+    on_termination(signal.default_int_handler)
     Path(out).mkdir(parents=True, exist_ok=True)
     with contextlib.closing(Store(Path(out, "answers.sqlite"))) as store:
         if not report_only:

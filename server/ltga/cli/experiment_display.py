@@ -1,7 +1,6 @@
 """What a person sees of an experiment: its progress, and a table at its end."""
 
 import contextlib
-import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +16,7 @@ from ltga.experiments.tables import summary
 LINE_SECONDS = 10
 _COLUMNS = {
     "problem": "{problem}",
-    "size": "{size}",
+    "largest size": "{size}",
     "method": "{method}",
     "solved": "{successes}/{runs}",
     "population": "{population:,.0f}",
@@ -28,7 +27,7 @@ _COLUMNS = {
 
 @contextlib.contextmanager
 def trial_progress(total: int) -> Iterator[Callable[[Cell], None]]:
-    console, done, said_at = Console(stderr=True), 0, -math.inf
+    console, done, said_at = Console(stderr=True), 0, time.monotonic()
     is_live = sys.stderr.isatty() and console.is_interactive
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     latest = progress.TextColumn("{task.description}", markup=False)
@@ -57,5 +56,6 @@ def show_largest(rows: list[Row]) -> None:
     by_size = sorted(summary(rows), key=lambda record: record["size"])
     largest = {(record["problem"], record["method"]): record for record in by_size}
     keys = dict.fromkeys((row.problem, row.method) for row in rows)
-    if lines := [[form.format_map(largest[key]) for form in _COLUMNS.values()] for key in keys]:
-        show_table([list(_COLUMNS), *lines], "  ")
+    lines = [[form.format_map(largest[key]) for form in _COLUMNS.values()] for key in keys]
+    if lines:  # Only a population can be 0, where the algorithm has none.
+        show_table([[*_COLUMNS], *(["-" if c == "0" else c for c in line] for line in lines)], "  ")

@@ -9,13 +9,14 @@ import click
 
 from ltga.cli.connection import client_options
 from ltga.cli.extras import needing_experiments
-from ltga.cli.terminal import show
+from ltga.cli.terminal import say, show
 from ltga.core.errors import SpecError
 
 if TYPE_CHECKING:
     from ltga.client import Client
     from ltga.experiments.saved_run import SavedRun
 
+CONVERGED_DIVERSITY = 0.1
 _NO_TREE = "that takes --report-tree, --json or --jsonl, and a run long enough to build one"
 _OUT_HELP = "A .png, .svg or .pdf. Default: the picture's name, as PNG."
 
@@ -76,6 +77,7 @@ def tree(source: str, path: Path, client: Client) -> None:
     run = _load(source, client)
     if not run.tree:
         raise SpecError(f"{source} has no linkage tree: {_NO_TREE}")
+    _warn_if_converged(run)
     draw_tree(path, run.tree, run.names, source)
 
 
@@ -90,11 +92,21 @@ def interactions(source: str, path: Path, client: Client) -> None:
     if run.groups:
         draw_groups(path, run.groups, run.names, source)
     elif run.tree:
+        _warn_if_converged(run)
         draw_distances(path, run.tree, run.names, source)
     else:
         raise SpecError(
             f"{source} has neither learned interactions (a black box's result, with "
             f"--report-model) nor a linkage tree: {_NO_TREE}"
+        )
+
+
+def _warn_if_converged(run: SavedRun) -> None:
+    diversity = run.history[-1].diversity if run.history else None
+    if diversity is not None and diversity < CONVERGED_DIVERSITY:
+        say(
+            "warning: the population had nearly converged, so its last tree says little; "
+            "stop the run sooner, as with --max-generations 2"
         )
 
 

@@ -13,6 +13,7 @@ from ltga.cli.connection import optional_endpoint_options
 from ltga.cli.job import Job, job_options
 from ltga.cli.outcome import even_if_failed
 from ltga.cli.reporting import Reporting, reporting_options
+from ltga.cli.signals import on_termination
 from ltga.cli.status import Status
 from ltga.cli.with_command import WithCommand
 from ltga.core.errors import SpecError
@@ -57,7 +58,7 @@ def solve(
         raise SpecError("--workers goes only with -- COMMAND")
     if reporting.model_file is not None:
         job.settings["report_model"] = True
-    _stop_as_for_ctrl_c("SIGTERM", "SIGHUP")
+    on_termination(signal.default_int_handler)
 
     if endpoint is None:
         result = _solve_here(job, command, workers or 1, checkpoint, reporting)
@@ -67,12 +68,6 @@ def solve(
         raise SpecError("--checkpoint does not go with --server, which keeps its own")
     status = reporting.conclude(result)
     return Status.INTERRUPTED if result.stop_reason is StopReason.CANCELLED else status
-
-
-def _stop_as_for_ctrl_c(*names: str) -> None:
-    for number in signal.Signals:
-        if number.name in names and signal.getsignal(number) is not signal.SIG_IGN:  # as by nohup
-            signal.signal(number, signal.default_int_handler)
 
 
 def _solve_here(

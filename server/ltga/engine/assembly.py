@@ -43,7 +43,14 @@ def assemble(
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     ring = ThreadRing(settings.threads, watch) if threaded else Ring()
     track = Track(sizes, setup.sign, ledger, watch, ring, count)
-    linkage = Linkage(setup.metric, setup.structure, setup.links_sparsely, watch.pulse, watch.poll)
+    linkage = Linkage(
+        setup.metric,
+        str(settings.metric),
+        setup.structure,
+        setup.links_sparsely,
+        watch.pulse,
+        watch.poll,
+    )
     lanes: list[Lane[Any]]
     if kind is Kind.TERMS:
         assert problem.terms is not None

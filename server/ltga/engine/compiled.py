@@ -84,6 +84,8 @@ def _as_pair(answer: Any) -> Any:
 def _compile_as_pair(answer: Any) -> Any:
     if isinstance(answer, numba.types.BaseTuple) and len(answer) == 2:
         return lambda answer: (np.float64(answer[0]), np.float64(answer[1]))
+    if isinstance(answer, numba.types.IterableType | numba.types.NoneType):
+        raise SpecError(f"the function must return a fitness or (fitness, violation), not {answer}")
     return lambda answer: (np.float64(answer), 0.0)
 
 

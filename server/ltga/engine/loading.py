@@ -1,5 +1,6 @@
 """Finding plugins by their entry points, and building problems with them."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -7,12 +8,15 @@ from typing import Any, get_args
 
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.instance_file import FilePath, read_spec
-from ltga.core.parameter import Parameter, bind
+from ltga.core.parameter import Parameter, Scalar, bind
 from ltga.core.plugin_info import PluginInfo, PluginKind
 from ltga.core.problem import Problem
 from ltga.core.spec import ProblemSpec
 from ltga.core.text import describe, one_line
+from ltga.engine.fault import fault_in_plugin
 from ltga.engine.instance import Instance
+from ltga.engine.linkage.metric import Metric
+from ltga.engine.linkage.structure import Structure
 from ltga.engine.plugin import MetricPlugin, ProblemPlugin
 
 _CONTRACTS: dict[PluginKind, type] = {"problem": ProblemPlugin, "metric": MetricPlugin}
@@ -46,6 +50,15 @@ def load_metric(name: str) -> MetricPlugin:
     return plugin
 
 
+def build_metric(name: str, structure: Structure, given: Mapping[str, Scalar]) -> Metric:
+    plugin, owner = load_metric(name), f"the metric {name}"
+    parameters = bind(owner, plugin.parameters, given)
+    metric = _call(owner, plugin.build, structure, **parameters)
+    if not isinstance(metric, Metric):
+        raise SpecError(f"{owner} built {type(metric).__name__}, not a PairMetric or ClusterMetric")
+    return metric
+
+
 def list_plugins() -> list[PluginInfo]:
     """Every installed plugin. One that cannot be used is listed with the reason."""
     return [
@@ -58,15 +71,20 @@ def list_plugins() -> list[PluginInfo]:
 
 def _build(plugin: ProblemPlugin, spec: ProblemSpec, parameters: dict[str, Any]) -> Problem:
     file = None if spec.instance is None else Instance.unpack(spec.instance, spec.instance_name)
-    try:
-        problem = plugin.build(*([] if plugin.instance == "none" else [file]), **parameters)
-    except (LtgaError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise SpecError(f"the plugin failed: {one_line(describe(error))}") from error
+    files = [] if plugin.instance == "none" else [file]
+    problem = _call("the plugin", plugin.build, *files, **parameters)
     if not isinstance(problem, Problem):
         raise SpecError(f"the plugin built {type(problem).__name__}, not a Problem")
     return problem
+
+
+def _call(owner: str, build: Callable[..., Any], /, *arguments: Any, **parameters: Any) -> Any:
+    try:
+        return build(*arguments, **parameters)
+    except (LtgaError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise SpecError(f"{owner} failed: {fault_in_plugin(error)}") from error
 
 
 @cache

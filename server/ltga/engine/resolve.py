@@ -9,7 +9,7 @@ from ltga.core.errors import LimitError, SpecError
 from ltga.core.evaluator import Evaluator
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
-from ltga.core.settings import Settings
+from ltga.core.settings import WITH_POPULATION, Settings
 from ltga.core.start import Start
 from ltga.engine.additive.check import check_exactness
 from ltga.engine.linkage.metric import ClusterMetric
@@ -24,7 +24,7 @@ LANES_PER_THREAD = 4
 MAX_CLUSTER_VARIABLES = 5_000  # Merging by a cluster metric takes n^3 steps.
 
 _ONLY_FOR = {
-    "population": ("ltga", "gom"),
+    "population": WITH_POPULATION,
     "perturbation": ("ils",),
     "local_search": ("ltga",),
     "mixing_only": ("pyramid",),
@@ -49,7 +49,7 @@ def _with_defaults(problem: Problem, settings: Settings, kind: Kind) -> Settings
         "seed": secrets.randbelow(MAX_EXACT_INTEGER),
         "maximize": problem.maximize,
         "metric": "mutual-information" if algorithm == "gom" else "pairwise",
-        "population": DEFAULT_POPULATION if algorithm in _ONLY_FOR["population"] else None,
+        "population": DEFAULT_POPULATION if algorithm in WITH_POPULATION else None,
         "perturbation": perturbation if algorithm == "ils" else None,
         "parallelism": _default_parallelism(problem, settings, kind),
     }

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from ltga.core.evaluator import Evaluator
-from ltga.core.parameter import bind
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.engine.additive.check import checked
 from ltga.engine.compiled import is_compiled
 from ltga.engine.linkage.metric import Metric
 from ltga.engine.linkage.structure import Structure
-from ltga.engine.loading import load_metric
+from ltga.engine.loading import build_metric
 
 MAX_DENSE_VARIABLES = 30_000  # The distances of all pairs take 4 n^2 bytes.
 
@@ -41,9 +40,8 @@ class Setup:
             problem = replace(problem, terms=checked(problem.terms, problem.variables.sizes))
         terms = problem.terms if kind is Kind.TERMS else None
         structure = Structure(problem.variables, terms, settings.interactions)
-        plugin, owner = load_metric(settings.metric), f"the metric {settings.metric}"
-        parameters = bind(owner, plugin.parameters, settings.metric_parameters)
-        return cls(problem, settings, kind, structure, plugin.build(structure, **parameters))
+        metric = build_metric(settings.metric, structure, settings.metric_parameters)
+        return cls(problem, settings, kind, structure, metric)
 
     @property
     def sign(self) -> float:

@@ -7,26 +7,35 @@ from typing import Any
 import numpy as np
 
 from ltga.core.result import StopReason
+from ltga.engine.algorithms.cohorts import evaluated
 from ltga.engine.algorithms.population import Population
 from ltga.engine.individual import Individual
 from ltga.engine.lanes.lane import Lane
 from ltga.engine.search import Search
+
+# It takes no ties, so on a plateau its members would stay apart for ever.
+STILL_GENERATIONS = 20
 
 
 @dataclass
 class Gom:
     starts: list[Individual]
     population: Population | None = None
+    still: int = 0  # generations in a row in which no member has gained
 
     def advance(self, search: Search) -> None:
         if self.population is None:
             assert search.settings.population
             solutions = [search.random_solution() for _ in range(search.settings.population)]
-            self.population = Population.initial(search, np.array(solutions), self.starts)
+            self.population = evaluated(search, np.array(solutions), self.starts)
         elif self.population.converged or len(search.sizes) == 1:  # One variable has no mask.
             search.ledger.stop(StopReason.CONVERGED)
+        elif self.still == STILL_GENERATIONS:
+            search.ledger.stop(StopReason.STALLED)
         else:
+            before = self.population.fitness.copy()
             _mix(search, self.population)
+            self.still = self.still + 1 if (self.population.fitness == before).all() else 0
             search.ledger.end_generation()
 
 

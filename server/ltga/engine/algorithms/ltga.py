@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ltga.core.result import StopReason
+from ltga.engine.algorithms.cohorts import evaluated, revise
 from ltga.engine.algorithms.population import Population
 from ltga.engine.individual import Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes
@@ -43,10 +44,10 @@ def balanced_solutions(search: Search, count: int) -> Bytes:
 def _initial_population(search: Search, starts: list[Individual]) -> Population:
     assert search.settings.population
     solutions = balanced_solutions(search, search.settings.population)
-    population = Population.initial(search, solutions, starts)
+    population = evaluated(search, solutions, starts)
     if search.settings.local_search:
         everyone = np.arange(len(population))
-        population.revise(search, everyone, lambda lane, cohort: lane.climb_steepest(cohort))
+        revise(search, population, everyone, lambda lane, cohort: lane.climb_steepest(cohort))
     return population
 
 
@@ -61,5 +62,5 @@ def _next_generation(search: Search, parents: Population) -> Population:
 def _cross_pairs(search: Search, parents: Population, masks: Masks) -> Cohort:
     """Shuffles the parents into pairs. Each gives one child, and keeps its own changes."""
     paired = search.random.permutation(len(parents))[: len(parents) // 2 * 2]
-    parents.revise(search, paired, lambda lane, pairs: lane.exchange(pairs, masks), together=2)
+    revise(search, parents, paired, lambda lane, pairs: lane.exchange(pairs, masks), together=2)
     return parents.cohort(parents.fitter_of(paired[::2], paired[1::2]))

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from ltga.engine.individual import FAILED, Cohort, Individual
+from ltga.engine.individual import Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
-from ltga.engine.lanes.lane import Lane
-from ltga.engine.search import Search
 
 
 @dataclass
@@ -29,21 +24,6 @@ class Population:
     def joined(cls, *cohorts: Cohort) -> Population:
         rows, fitness = map(np.concatenate, zip(*cohorts, strict=True))
         return cls(rows, fitness, len(rows))
-
-    @classmethod
-    def initial(cls, search: Search, solutions: Bytes, starts: list[Individual]) -> Population:
-        """Evaluates the solutions, with warm starts in place of the first."""
-        population = cls(solutions, np.full((len(solutions), 2), FAILED), len(solutions))
-        for member, start in enumerate(starts[: len(solutions)]):
-            population[member] = start
-
-        def evaluate(lane: Lane[Any], cohort: Cohort) -> None:
-            lane.evaluate_each(cohort)
-            for member in np.flatnonzero(cohort.fitness[:, 1] == FAILED[1]):
-                cohort.solutions[member], cohort.fitness[member] = search.fresh(lane)
-
-        population.revise(search, np.arange(len(starts), len(solutions)), evaluate)
-        return population
 
     @property
     def solutions(self) -> Bytes:
@@ -65,24 +45,6 @@ class Population:
     def cohort(self, members: Longs) -> Cohort:
         """A copy of them."""
         return Cohort(self.rows[members], self.fitness[members])
-
-    def revise(
-        self,
-        search: Search,
-        members: Longs,
-        work: Callable[[Lane[Any], Cohort], None],
-        together: int = 1,
-    ) -> None:
-        """Has the lanes change the members, in cohorts that keep each so many together."""
-
-        def job(chosen: Longs, lane: Lane[Any]) -> None:
-            cohort = self.cohort(chosen)  # A run that stops midway leaves these as they were.
-            work(lane, cohort)
-            self.rows[chosen], self.fitness[chosen] = cohort
-
-        most = min(search.lanes[0].largest_cohort, len(members) // len(search.lanes))
-        size = max(most // together, 1) * together
-        search.each(partial(job, members[at : at + size]) for at in range(0, len(members), size))
 
     def fitter_of(self, first: Longs, second: Longs) -> Longs:
         """Of each pair of members; the first, in a tie."""

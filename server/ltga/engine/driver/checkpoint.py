@@ -10,19 +10,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Evaluator
-from ltga.core.function import UserFunction
 from ltga.core.settings import Settings
 from ltga.core.update import Update
 from ltga.engine.driver.checkpoint_file import CheckpointFile
-from ltga.engine.driver.identity import code_of, edition_of, identity_of
+from ltga.engine.driver.edits import confirm, edition_of
+from ltga.engine.driver.identity import code_of, identity_of
 from ltga.engine.driver.ledger import Tally
 from ltga.engine.driver.snapshot import State, decode, encode
-from ltga.engine.driver.watch import POLL_SECONDS
-from ltga.engine.individual import Individual, fitness_of
+from ltga.engine.individual import Individual
 from ltga.engine.run_setup import Setup
 
 SAVE_SECONDS = 2.0
@@ -89,9 +87,11 @@ class Checkpoint:
                     "repeat that run's options, or name a new file"
                 )
         edition = edition_of(problem)
-        is_edited = self.file.read("edition") not in (None, edition)
-        if is_edited and (best := self.progress.tally.best) and not settings.noisy:
-            self._confirm(best, setup, evaluator)
+        if self.file.read("edition") not in (None, edition):
+            if best := self.progress.tally.best:
+                confirm(best, setup, evaluator, self.file.path)
+            else:  # It ended within moments, and left nothing to check its few answers by.
+                self.forget()
         if self.file.read("code") == code:
             self.origin = self._load("origin", Progress) or self.origin
         else:
@@ -117,24 +117,6 @@ class Checkpoint:
 
     def forget(self) -> None:
         self.file.write({}, erase=True)
-
-    def _confirm(self, best: Individual, setup: Setup, evaluator: Evaluator | None) -> None:
-        """An edit may have mended a crash, or may have made every saved answer wrong."""
-        asked = np.zeros(1, np.int64), np.array([best.solution])
-        if evaluator is None:
-            answers = [UserFunction.of(setup.problem).evaluate(*asked)]
-        else:
-            evaluator.submit(*asked)
-            while not (answers := evaluator.collect(POLL_SECONDS)):
-                pass
-        [(_, (value, violation, error))] = answers[0].one_by_one()
-        if not np.allclose(fitness_of(value, violation, setup.sign), best.fitness, 1e-9, 0):
-            now = error or f"{value:.15g}, with the violation {violation:g}"
-            raise SpecError(
-                f"the function has changed since the checkpoint {self.file.path} was written: its "
-                f"best had the fitness {best.fitness[1] * setup.sign:.15g}, and now gives {now}; "
-                "undo the change, or name a new file"
-            )
 
     def _load(self, name: str, kind: type[State]) -> State | None:
         data = self.file.read(name)

@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 from dataclasses import fields
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ def code_of(settings: Settings) -> bytes:
         if getattr(metric, "__file__", "").endswith(".py") and metric
         else ""
     )
-    return _digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
+    return digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
 
 
 def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
@@ -35,8 +34,8 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
     }
     variables = problem.variables
     identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
-    identity["interactions"] = _digest(positions_of(settings.interactions, variables))
-    identity["warm_start"] = _digest(
+    identity["interactions"] = digest(positions_of(settings.interactions, variables))
+    identity["warm_start"] = digest(
         [
             (
                 variables.solution_of(start.solution),
@@ -46,7 +45,7 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
             for start in settings.warm_start
         ]
     )
-    identity["problem"] = _digest(
+    identity["problem"] = digest(
         variables.plain(),
         problem.terms,
         problem.integers,
@@ -56,16 +55,5 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
     return identity
 
 
-def edition_of(problem: Problem) -> bytes:
-    """It changes when the function's own body is edited."""
-    code = getattr(problem.function, "__code__", None)
-    return _digest(code and _body(code)).encode()
-
-
-def _body(code: CodeType) -> list[Any]:
-    constants = [_body(each) if inspect.iscode(each) else repr(each) for each in code.co_consts]
-    return [code.co_code, code.co_names, constants]
-
-
-def _digest(*parts: Any) -> str:
+def digest(*parts: Any) -> str:
     return hashlib.sha256(encode(parts)).hexdigest()

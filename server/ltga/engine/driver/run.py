@@ -9,7 +9,7 @@ from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.evaluator import Evaluator
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
-from ltga.core.settings import Settings
+from ltga.core.settings import WITH_POPULATION, Settings
 from ltga.core.text import describe
 from ltga.core.update import Update
 from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
@@ -88,7 +88,7 @@ class _Run:
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
         if evaluator:
             reporter.notice = evaluator.notice
-        every = settings.algorithm in ("ltga", "gom")
+        every = settings.algorithm in WITH_POPULATION
         self.ledger.on_generation = reporter.report_generation if every else watch.poll
         self.ledger.on_improvement = reporter.note_improvement
         watch.on_poll = self._poll

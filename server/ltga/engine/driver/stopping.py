@@ -9,6 +9,7 @@ from ltga.engine.external.noisy import final_evaluations
 from ltga.engine.individual import Fitness
 from ltga.engine.run_setup import Kind, Setup
 
+ROUNDING = 1e-12  # of a sum, as a share of it
 PATIENCE_WITH_TARGET = 30
 PATIENCE_PER_CANDIDATE = 200
 
@@ -42,5 +43,5 @@ def _goal(target: float | None, sign: float) -> Fitness:
     """A sum's rounding must not miss a target, nor may a whole number pass for the next."""
     if target is None:
         return (math.inf, math.inf)
-    slack = min(abs(target) * 1e-12, 0.25)
+    slack = min(abs(target) * ROUNDING, 0.25)
     return (0.0, target * sign - slack)

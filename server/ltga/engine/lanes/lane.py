@@ -79,7 +79,8 @@ class Lane(ABC, Generic[Draft]):
 
     @property
     def largest_cohort(self) -> int:
-        return max(COHORT_VARIABLES // len(self.track.sizes), 1)
+        """One at first, so that a function which never works is soon given up."""
+        return max(COHORT_VARIABLES // len(self.track.sizes), 1) if self.ledger.tally.best else 1
 
     def reset(self, seed: int) -> None:
         """Forgets all that could steer it, as if it were new."""

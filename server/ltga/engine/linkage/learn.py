@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ltga.core.errors import LtgaError
+from ltga.engine.fault import fault_in_plugin
 from ltga.engine.kernels.arrays import Bytes, Floats, Indices
 from ltga.engine.kernels.pulse import Pulse
 from ltga.engine.linkage.dense import CHUNK, link_densely
@@ -18,10 +19,13 @@ from ltga.engine.linkage.sparse import link_sparsely
 from ltga.engine.linkage.structure import Structure
 from ltga.engine.linkage.tree import Tree
 
+FARTHEST = 1e37  # leaves float32 room to add distances
+
 
 @dataclass
 class Linkage:
     metric: Metric
+    metric_name: str
     structure: Structure
     sparse: bool  # score only the pairs that share a term, if the metric scores pairs
     pulse: Pulse
@@ -56,10 +60,23 @@ class Linkage:
 
     def _score(self, count: int, *arguments: Any) -> Floats:
         self.poll()
-        with self._one_at_a_time:  # A plugin need not be safe for threads.
-            distances = np.array(self.metric.distances(*arguments), np.float32)
-        if distances.shape != (count,) or not 0 <= distances.min() <= distances.max() < 1e37:
-            raise LtgaError(f"the metric must give {count} finite distances, none negative")
+        owner = f"the metric {self.metric_name}"
+        try:
+            with self._one_at_a_time:  # A plugin need not be safe for threads.
+                distances = np.array(self.metric.distances(*arguments), np.float32)
+        except (LtgaError, MemoryError):
+            raise
+        except Exception as error:
+            raise LtgaError(f"{owner} failed: {fault_in_plugin(error)}") from error
+        if distances.shape != (count,):
+            each = "cluster" if isinstance(self.metric, ClusterMetric) else "pair"
+            raise LtgaError(
+                f"{owner} must give a distance for each {each}: the shape ({count},), "
+                f"not {distances.shape}"
+            )
+        if not 0 <= distances.min() <= distances.max() < FARTHEST:
+            wrong = distances[~((distances >= 0) & (distances < FARTHEST))][0]
+            raise LtgaError(f"{owner} must give finite distances, none negative, not {wrong:g}")
         return distances
 
 

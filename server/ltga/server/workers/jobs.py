@@ -130,5 +130,5 @@ def _refusal(error: BaseException) -> protocol.Refusal:
     if isinstance(error, LtgaError):
         kind = next(k for k in (LimitError, SpecError, LtgaError) if isinstance(error, k))
         return protocol.Refusal(kind.__name__, str(error).encode(errors="replace").decode())
-    trace = ascii("".join(traceback.format_exception(error)))
+    trace = "".join(traceback.format_exception(error)).encode(errors="backslashreplace").decode()
     return protocol.Refusal(RunError.__name__, one_line(describe(error)), trace)
