@@ -1,12 +1,15 @@
 """What all figures share: a file, a style, and users' text drawn as it is."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from matplotlib import style
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from ltga.core.errors import SpecError
 from ltga.core.text import escaped
@@ -14,6 +17,8 @@ from ltga.core.text import escaped
 FORMATS = (".png", ".svg", ".pdf")
 MOST_NAMES = 200  # More than this along one axis cannot be read.
 LONGEST_NAME = 48
+COLOURS = 10
+DASHES = ("-", "--", ":", "-.")
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -44,7 +49,17 @@ def plain(text: object, longest: int = LONGEST_NAME) -> str:
 
 
 def line_style(number: int) -> dict[str, Any]:
-    return {"color": f"C{number % 10}", "linestyle": ("-", "--", ":", "-.")[number // 10 % 4]}
+    return {"color": f"C{number % COLOURS}", "linestyle": DASHES[number // COLOURS % len(DASHES)]}
+
+
+def label_logarithmic(axis: Axis) -> None:
+    """With a few plain numbers, however short or long a range it spans."""
+    low, high = axis.get_view_interval()
+    decades, with_prefix = math.log10(high / low), EngFormatter(sep="")
+    steps = LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,))
+    axis.set_major_locator(MaxNLocator(4) if decades < 0.8 else steps)
+    axis.set_major_formatter(lambda value, _: f"{value:g}" if value < 1 else with_prefix(value))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def add_legend(figure: Figure, lines: Sequence[Any], labels: Sequence[str], columns: int) -> None:

@@ -2,16 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib import colormaps
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from ltga.experiments.design import Design, Family
-from ltga.experiments.pictures.canvas import add_legend, canvas, plain
+from ltga.experiments.pictures.canvas import (
+    COLOURS,
+    DASHES,
+    add_legend,
+    canvas,
+    label_logarithmic,
+    line_style,
+    plain,
+)
 from ltga.experiments.rows import Row
 
 _EFFORTS = {"evaluations": "evaluations", "cpu_seconds": "CPU seconds"}
-_DASHES = ("-", "--", ":", "-.")
 
 
 def draw_success(
@@ -20,7 +28,7 @@ def draw_success(
     """At each problem's largest size. Methods of one algorithm share a dash."""
     methods = [method for method in design.methods if not method.is_bisected]
     algorithms = [method.settings.get("algorithm") for method in methods]
-    colours = colormaps["turbo"].resampled(len(methods) + 2)
+    colours = _colours(design)
     with canvas(path, 9, 3.2 * len(families) + 1) as figure:
         figure.suptitle(plain(design.title, 100))
         grid = figure.subplots(len(families), len(_EFFORTS), squeeze=False, sharey=True)
@@ -32,15 +40,24 @@ def draw_success(
                 for number, method in enumerate(methods):
                     wanted = family.label, method.label, size
                     runs = [row for row in rows if (row.problem, row.method, row.size) == wanted]
-                    dash = _DASHES[[*dict.fromkeys(algorithms)].index(algorithms[number]) % 4]
-                    axes.step(*_curve(runs, effort), dash, where="post", color=colours(number + 1))
+                    dash = DASHES[[*dict.fromkeys(algorithms)].index(algorithms[number]) % 4]
+                    axes.step(
+                        *_curve(runs, effort), dash, where="post", color=colours[method.label]
+                    )
                 axes.set(xscale="log", xlabel=title, ylim=(-0.02, 1.02))
-                axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-                axes.xaxis.set_major_formatter("{x:,.10g}")
-                axes.xaxis.set_minor_formatter(NullFormatter())
+                label_logarithmic(axes.xaxis)
                 axes.yaxis.set_major_formatter(PercentFormatter(1))
                 axes.grid(alpha=0.3)
         add_legend(figure, grid[0, 0].lines, [method.label for method in methods], 7)
+
+
+def _colours(design: Design) -> dict[str, Any]:
+    """Those of the other figures, for as long as they do not repeat."""
+    labels = [method.label for method in design.methods]
+    if len(labels) <= COLOURS:
+        return {label: line_style(number)["color"] for number, label in enumerate(labels)}
+    spectrum = colormaps["turbo"].resampled(len(labels) + 2)
+    return {label: spectrum(number) for number, label in enumerate(labels, 1)}
 
 
 def _curve(runs: Sequence[Row], effort: str) -> tuple[list[float], list[float]]:

@@ -15,7 +15,8 @@ from ltga.experiments.pictures.canvas import MOST_NAMES, canvas, plain
 def draw_tree(path: Path, tree: Sequence[Merge], names: Sequence[str], title: str) -> None:
     # Not scipy's dendrogram, whose recursion a deep tree overflows.
     leaves = leaves_list(linkage_matrix(tree))
-    stem = -0.03 * (max(merge.distance for merge in tree) or 1)  # shows leaves linked at 0
+    heights = [merge.distance for merge in tree]
+    stem = min(heights) - 0.04 * (np.ptp(heights) or 1)  # where the leaves begin
     points = [(stem, float(row)) for row in np.argsort(leaves)]
     brackets = []
     for merge in tree:
