@@ -43,3 +43,8 @@ def test_a_method_overrides_the_shared_settings(tiny):
     tiny.write_text("settings = { max_evaluations = 7 }\n" + tiny.read_text())
     methods = read_designs([str(tiny)], "quick")["tiny"].methods
     assert [method.settings["max_evaluations"] for method in methods] == [7, 7, 2000]
+
+
+def test_the_extension_may_be_in_capitals(tiny):
+    expected = read_designs([str(tiny)], "quick")
+    assert read_designs([str(tiny.rename(tiny.with_suffix(".TOML")))], "quick") == expected

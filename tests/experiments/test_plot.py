@@ -73,6 +73,17 @@ def test_only_a_converged_populations_tree_comes_with_a_warning(plot, result, tm
     assert "nearly converged" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("old", "new"), [(",", ";"), ('"evaluations"', '"calls"')])
+def test_a_csv_file_without_the_columns_names_the_missing_one(result, tmp_path, old, new):
+    file = tmp_path / "run.csv"
+    saved = file.read_text()
+    file.write_text(saved + "  \n")
+    assert SavedRun.read(str(file)).history[-1].evaluations == result.evaluations
+    file.write_text(saved.replace(old, new))
+    with pytest.raises(SpecError, match=r"must name the column (best_fitness|evaluations)"):
+        SavedRun.read(str(file))
+
+
 def test_file_names_stay_text(plot, result):
     assert "_$a$.jsonl" in plot("convergence", "_$a$.jsonl", "--against", "seconds", "--log")
 

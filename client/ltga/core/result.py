@@ -13,7 +13,7 @@ class StopReason(StrEnum):
     MAX_SECONDS = "max_seconds"
     MAX_GENERATIONS = "max_generations"
     CONVERGED = "converged"  # the population is copies of one solution
-    STALLED = "stalled"  # no limit was given, and the best has long stood still
+    STALLED = "stalled"  # the search has long stood still
     EXHAUSTED = "exhausted"  # every candidate is accounted for, so the best is the optimum
     CANCELLED = "cancelled"
     FAILED = "failed"

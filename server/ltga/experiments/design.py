@@ -121,7 +121,7 @@ def read_designs(sources: Iterable[str], scale: str) -> dict[str, Design]:
 
 
 def _read(source: str, scale: str) -> Design:
-    if not source.endswith(".toml") and source not in shipped():
+    if not source.lower().endswith(".toml") and source not in shipped():
         names = ", ".join(shipped())
         raise SpecError(f"an experiment is a .toml file or one of all, {names}, not {source!r:.80}")
     content = read_file(shipped().get(source, source))

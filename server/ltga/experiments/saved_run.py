@@ -14,6 +14,8 @@ from ltga.core.progress.sink import MEASURES
 from ltga.core.result import Result
 from ltga.core.update import Merge, Update
 
+_DRAWN = ("best_fitness", "evaluations", "seconds", "generation")
+
 
 @dataclass
 class SavedRun:
@@ -60,7 +62,11 @@ def _json_records(text: str) -> Iterable[Result | Update]:
 
 
 def _csv_records(text: str) -> Iterable[Update]:
-    for row in csv.DictReader(text.splitlines()):
+    rows = csv.DictReader(filter(str.strip, text.splitlines()))
+    for name in _DRAWN:
+        if rows.fieldnames and name not in rows.fieldnames:
+            raise ValueError(f"its first line must name the column {name}, between commas")
+    for row in rows:
         numbers = {name: row[name] for name in MEASURES if row.get(name)}
         yield msgspec.convert(numbers, Update, strict=False)
 
