@@ -105,7 +105,7 @@ def test_unloadable_plugins_are_listed_with_the_reason(broken_client):
     ("name", "settings", "message"),
     [
         ("missing", {}, "the problem missing cannot be loaded: ModuleNotFoundError"),
-        ("crashes", {}, r"crashes: the plugin failed: ZeroDivision.*\(faulty.py, line 3\)"),
+        ("crashes", {}, r"crashes: the plugin failed: ZeroDivisionError.*\(faulty.py, line 3\)"),
         ("listed", {}, "terms must be a Terms; to give a list of Term, use additive_problem"),
         ("trap", {"metric": "raises"}, r"metric raises failed: AttributeError.*faulty.py, line 7"),
         ("trap", {"metric": "bare"}, "the metric bare built function, not a PairMetric"),

@@ -11,18 +11,18 @@ from rich.console import Console
 from ltga.cli.terminal import say, show_table
 from ltga.experiments.findings import Cell
 from ltga.experiments.rows import Row
-from ltga.experiments.tables import summary
+from ltga.experiments.tables import Record, summary
 
 LINE_SECONDS = 10
-_COLUMNS = {
-    "problem": "{problem}",
-    "largest size": "{size}",
-    "method": "{method}",
-    "solved": "{successes}/{runs}",
-    "population": "{population:,.0f}",
-    "evaluations": "{evaluations:,.0f}",
-    "CPU seconds": "{cpu_seconds:.3g}",
-}
+_HEADER = [
+    "problem",
+    "largest size",
+    "method",
+    "solved",
+    "population",
+    "evaluations",
+    "CPU seconds",
+]
 
 
 @contextlib.contextmanager
@@ -56,6 +56,17 @@ def show_largest(rows: list[Row]) -> None:
     by_size = sorted(summary(rows), key=lambda record: record["size"])
     largest = {(record["problem"], record["method"]): record for record in by_size}
     keys = dict.fromkeys((row.problem, row.method) for row in rows)
-    lines = [[form.format_map(largest[key]) for form in _COLUMNS.values()] for key in keys]
-    if lines:  # Only a population can be 0, where the algorithm has none.
-        show_table([[*_COLUMNS], *(["-" if c == "0" else c for c in line] for line in lines)], "  ")
+    if keys:
+        show_table([_HEADER, *(_line(largest[key]) for key in keys)], "  ")
+
+
+def _line(record: Record) -> list[str]:
+    return [
+        record["problem"],
+        str(record["size"]),
+        record["method"],
+        f"{record['successes']}/{record['runs']}",
+        f"{record['population']:,.0f}" if record["population"] else "-",
+        f"{record['evaluations']:,.0f}",
+        f"{record['cpu_seconds']:.3g}",
+    ]

@@ -86,20 +86,21 @@ class Checkpoint:
                     f"the checkpoint {self.file.path} is of a run with another {name}; "
                     "repeat that run's options, or name a new file"
                 )
-        edition = edition_of(problem)
-        if self.file.read("edition") not in (None, edition):
+        edition, stored_edition = edition_of(problem), self.file.read("edition")
+        if stored_edition not in (None, edition):
             if best := self.progress.tally.best:
                 confirm(best, setup, evaluator, self.file.path)
             else:  # It ended within moments, and left nothing to check its few answers by.
                 self.forget()
         if self.file.read("code") == code:
             self.origin = self._load("origin", Progress) or self.origin
+            if stored_edition != edition:
+                self.file.write({"edition": edition})
         else:
             self.origin = replace(self.progress, history=[])
             records = {"identity": identity, "origin": self.origin, "progress": self.progress}
             encoded = {name: encode(record) for name, record in records.items()}
-            self.file.write({**encoded, "code": code}, erase=True)
-        self.file.write({"edition": edition})
+            self.file.write({**encoded, "code": code, "edition": edition}, erase=True)
 
     def load_snapshot(self) -> Snapshot | None:
         return self._load("snapshot", Snapshot)

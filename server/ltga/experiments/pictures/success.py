@@ -1,6 +1,7 @@
 """The share of runs that have found the optimum, against their effort."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ def draw_success(
 ) -> None:
     """At each problem's largest size. Methods of one algorithm share a dash."""
     methods = [method for method in design.methods if not method.is_bisected]
-    algorithms = [method.settings.get("algorithm") for method in methods]
+    algorithms = dict.fromkeys(method.settings.get("algorithm") for method in methods)
+    dashes = dict(zip(algorithms, cycle(DASHES)))
     colours = _colours(design)
     with canvas(path, 9, 3.2 * len(families) + 1) as figure:
         figure.suptitle(plain(design.title, 100))
@@ -37,10 +39,10 @@ def draw_success(
             place = f"{family.label}, {family.size_parameter} = {size}"
             panels[0].set_ylabel(f"{plain(place)}: runs at the optimum")
             for (effort, title), axes in zip(_EFFORTS.items(), panels, strict=True):
-                for number, method in enumerate(methods):
+                for method in methods:
                     wanted = family.label, method.label, size
                     runs = [row for row in rows if (row.problem, row.method, row.size) == wanted]
-                    dash = DASHES[[*dict.fromkeys(algorithms)].index(algorithms[number]) % 4]
+                    dash = dashes[method.settings.get("algorithm")]
                     axes.step(
                         *_curve(runs, effort), dash, where="post", color=colours[method.label]
                     )
