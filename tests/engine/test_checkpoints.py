@@ -108,14 +108,15 @@ def test_an_edited_function_goes_on_only_if_the_saved_best_still_holds(file, how
     assert len(calls) == caplog.text.count("the function was edited") == 1
 
 
-def test_an_edit_is_seen_under_a_decorator_and_in_the_last_digit(file):
+@pytest.mark.parametrize("large", [10**10, 10**15])
+def test_an_edit_is_seen_under_a_decorator_and_in_the_last_digit(file, large):
     def logged(function):
         return functools.wraps(function)(lambda x: function(x))
 
     how = {"variables": 30, "max_evaluations": 50, "checkpoint": file}
-    solve(logged(lambda x: 10**10 + x.sum()), **how)
+    solve(logged(lambda x: large + x.sum()), **how)
     with pytest.raises(SpecError, match="has changed"):
-        solve(logged(lambda x: 10**10 + x.sum() - 1), **how)
+        solve(logged(lambda x: large + x.sum() - 1), **how)
 
 
 def test_answers_from_just_before_a_crash_do_not_outlive_an_edit(file, monkeypatch):

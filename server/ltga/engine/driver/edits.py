@@ -12,9 +12,8 @@ from ltga.core.evaluator import Answers, Evaluator
 from ltga.core.function import UserFunction
 from ltga.core.problem import Problem
 from ltga.engine.driver.identity import digest
-from ltga.engine.driver.stopping import ROUNDING
 from ltga.engine.driver.watch import POLL_SECONDS
-from ltga.engine.individual import Individual, fitness_of
+from ltga.engine.individual import Individual, fitness_of, rounding_of
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.run_setup import Setup
 
@@ -38,7 +37,8 @@ def confirm(best: Individual, setup: Setup, evaluator: Evaluator | None, file: P
 
 def _check(best: Individual, setup: Setup, evaluator: Evaluator | None, file: Path) -> None:
     [(_, (value, violation, error))] = _evaluate(best.solution, setup, evaluator).one_by_one()
-    if not np.allclose(fitness_of(value, violation, setup.sign), best.fitness, ROUNDING, 0):
+    parts = zip(fitness_of(value, violation, setup.sign), best.fitness, strict=True)
+    if any(abs(fresh - saved) > rounding_of(saved) for fresh, saved in parts):
         now = error or f"{value:.15g}" + f" with the violation {violation:g}" * (violation > 0)
         raise SpecError(
             f"the function has changed since the checkpoint {file} was written: its best had the "

@@ -6,10 +6,9 @@ import numpy as np
 
 from ltga.engine.driver.ledger import Limits
 from ltga.engine.external.noisy import final_evaluations
-from ltga.engine.individual import Fitness
+from ltga.engine.individual import Fitness, rounding_of
 from ltga.engine.run_setup import Kind, Setup
 
-ROUNDING = 1e-12  # of a sum, as a share of it
 PATIENCE_WITH_TARGET = 30
 PATIENCE_PER_CANDIDATE = 200
 
@@ -40,8 +39,4 @@ def _patience(kind: Kind, variables: int) -> int:
 
 
 def _goal(target: float | None, sign: float) -> Fitness:
-    """A sum's rounding must not miss a target, nor may a whole number pass for the next."""
-    if target is None:
-        return (math.inf, math.inf)
-    slack = min(abs(target) * ROUNDING, 0.25)
-    return (0.0, target * sign - slack)
+    return (math.inf, math.inf) if target is None else (0.0, target * sign - rounding_of(target))
