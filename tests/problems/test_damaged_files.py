@@ -76,6 +76,10 @@ DAMAGED = [
     ("tables", tables('{"variables": [0], "table": [0, 1]}', '{"a": "bool"}'), "given by name"),
     ("tables", tables('{"variables": ["b"], "table": [0, 1]}', '{"a": "bool"}'), "named 'b'"),
     ("tables", tables('{"variables": [0], "weights": [1, 1], "table": [0]}'), "weights needs 1"),
+    ("tables", '{"variables": 2, "terms": [], "terms": []}', "'terms' appears twice"),
+    ("tables", '{"variables": 2, "terms": [], "v\\u0061riables": 3}', "'variables' appears twice"),
+    ("tables", tables('{"variables": [], "table": [1], "table": null}'), "terms[1]: the name"),
+    ("tables", tables("{}", '{"a:": {"min": 1, "max": 2, "max": 3}}'), "'max' appears twice"),
     ("remote", '{"a": "bool",\n"a": [1]}', "the name 'a' appears twice"),
     ("remote", '{"a": "bool",\n}', "line 2 column 1"),
 ]
@@ -106,6 +110,12 @@ def test_the_message_names_file_place_and_cause(read, plugin, content, message):
 
 def test_the_largest_exact_sum_is_accepted(read, score):
     assert score(read("maxsat", f"{BIG} 1 0\n{BIG - 1} 2 0\n"), [0, 0]) == (2**53 - 1, 0)
+
+
+def test_a_colon_in_text_is_no_repeated_key(read, score):
+    term = '{"variables": ["a:b"], "table": [3, 4], "weights": null}'
+    text = f'{{"comment": "terms: 1", "variables": {{"a:b": "bool"}}, "terms": [{term}]}}'
+    assert score(read("tables", text), [1]) == (4, 0)
 
 
 def test_a_cnf_that_lost_its_header_is_not_taken_for_wcnf(read):

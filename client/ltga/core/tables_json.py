@@ -1,6 +1,7 @@
 """`tables` JSON: any additive problem as a file, and so as a message to a server."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 
@@ -13,7 +14,7 @@ from ltga.core.term_list import TermList
 from ltga.core.terms import Terms
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
-from ltga.core.variables_file import variables_from_text
+from ltga.core.variables_file import unrepeated, variables_from_text
 
 
 class _Term(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -42,6 +43,9 @@ def read_tables(data: bytes) -> Problem:
     for number, raw in enumerate(file.terms):
         try:
             term = decode_term(raw)
+            keys = 4 - msgspec.structs.astuple(term).count(None)
+            if bytes(raw).count(b":") > keys:
+                _check_keys(bytes(raw))
             # Many tools reorder an object's keys, which would change what a position means.
             if variables.named and int in map(type, term.variables):
                 raise SpecError("variables that have names must be given by name")
@@ -67,6 +71,9 @@ def write_tables(problem: Problem) -> bytes:
 
 def _decode(data: bytes) -> _File:
     try:
+        parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        if data.count(b":") > sum(1 + bytes(part).count(b":") for part in parts.values()):
+            _check_keys(data)
         return msgspec.json.decode(data, type=_File)
     except msgspec.ValidationError as error:
         raise SpecError(one_line(str(error))) from None
@@ -76,6 +83,14 @@ def _decode(data: bytes) -> _File:
         byte = re.search(r"\(byte (\d+)\)", str(error))
         line = data.count(b"\n", 0, int(byte[1]) if byte else None) + 1
         raise SpecError(f"line {line}: {error}") from None
+
+
+def _check_keys(data: bytes) -> None:
+    """msgspec keeps the last of two equal keys. This is slow, so only a spare colon calls it."""
+    try:
+        json.loads(data, object_pairs_hook=lambda pairs: len(unrepeated(pairs)))
+    except ValueError as error:
+        raise SpecError(str(error)) from None
 
 
 def _each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:

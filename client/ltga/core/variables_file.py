@@ -12,13 +12,13 @@ def variables_from_text(text: str, file_name: str = "") -> Variables:
     """The text is TOML if its file's name says so, and JSON otherwise."""
     toml = file_name.lower().endswith(".toml")
     try:
-        given = tomllib.loads(text) if toml else json.loads(text, object_pairs_hook=_unrepeated)
+        given = tomllib.loads(text) if toml else json.loads(text, object_pairs_hook=unrepeated)
     except (ValueError, RecursionError) as error:
         raise SpecError(f"not valid {'TOML' if toml else 'JSON'}: {error}") from None
     return Variables.parse(given)
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     # JSON readers keep the last of two equal keys, which would drop a variable in silence.
     named: dict[str, Any] = {}
     for name, value in pairs:
