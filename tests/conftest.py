@@ -1,11 +1,20 @@
 import contextlib
 import itertools
+import signal
 from pathlib import Path
 
 import pytest
 from tests.support.server import ServerProcess
 
 INSTANCES = Path(__file__).resolve().parents[2] / "shared" / "instances"
+
+
+def pytest_configure():
+    """A background job ignores SIGINT, and nohup SIGHUP, and so would every process that tests
+    start. A signal that has a handler goes back to its default in a new program."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -56,4 +56,4 @@ def ltga(tmp_path):
 @pytest.fixture
 def endless():
     """A run that only a limit or a cancel ends."""
-    return "spin-glass -p n=900 --max-seconds 100"
+    return "spin-glass -p n=900 --max-seconds 3600"

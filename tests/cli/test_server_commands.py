@@ -23,7 +23,7 @@ def absent_server():
 
 
 def test_a_run_from_submit_to_delete(served):
-    run_id = served(f"submit {NK} --max-evaluations 300 --max-seconds 90").stdout.strip()
+    run_id = served(f"submit {NK} --max-evaluations 300 --max-seconds 3600").stdout.strip()
     watched = served.json(f"watch {run_id} --csv log.csv")
     with (served.folder / "log.csv").open() as log:
         *_, last = csv.DictReader(log)

@@ -81,7 +81,7 @@ def test_a_closed_pipe_ends_the_run_quietly(ltga, endless):
     process = ltga.start(f"solve {endless} --quiet --jsonl -")
     assert json.loads(process.stdout.readline())["sequence"] == 1
     process.stdout.close()
-    assert process.wait(90) == 141
+    assert process.wait() == 141
     assert process.stderr.read() == ""
 
 

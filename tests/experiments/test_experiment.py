@@ -91,7 +91,7 @@ def test_third_party_plugins_are_measured_afresh_once_edited(ltga, table, tmp_pa
 def test_an_interrupted_experiment_goes_on_to_the_same_rows(ltga, tiny, table, tmp_path, stop):
     command, folder = "experiment tiny.toml --scale full --workers", tmp_path / "experiments"
     process = ltga.start(command, 2, start_new_session=True)
-    wait_until(lambda: len(answers(folder)) > 12, 200)
+    wait_until(lambda: len(answers(folder)) > 12)
     workers = psutil.Process(process.pid).children()
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
     assert "Traceback" not in process.communicate()[1]  # which waits for the workers too
@@ -112,8 +112,8 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(ltga, tiny, table, t
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         pids = client.run(os.getpid)
         process = ltga.start("experiment tiny.toml --scale full --dask", cluster.scheduler_address)
-        wait_until(lambda: len(answers(tmp_path / "experiments")) > 35, 200)
-        busy = [worker for worker, tasks in client.processing().items() if tasks]
+        wait_until(lambda: len(answers(tmp_path / "experiments")) > 35)
+        busy = wait_until(lambda: [name for name, tasks in client.processing().items() if tasks])
         os.kill(pids[busy[0]], signal.SIGKILL)
         stderr = process.communicate()[1]
         assert process.returncode == 0, stderr

@@ -112,7 +112,7 @@ def test_runs_on_a_server_ended_or_not(plot, client, server):
     ended = client.submit(PROBLEM, **SETTINGS)
     client.result(ended)
     assert set(NAMES) <= set(plot("tree", ended, "--server", server.address))
-    going = client.submit("spin-glass", n=900, max_seconds=100)
+    going = client.submit("spin-glass", n=900, max_seconds=3600)
     try:
         wait_until(lambda: (update := client.get(going).progress) and update.best_fitness)
         assert {ended, going} <= set(plot("convergence", ended, going, "--server", server.address))

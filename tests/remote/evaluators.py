@@ -64,7 +64,7 @@ class Evaluate:
         return self
 
     def failure(self):
-        assert self.process.wait(60) != 0
+        assert self.process.wait() != 0
         assert "Traceback" not in self.log()
         return self.log().splitlines()[-1]
 

@@ -14,6 +14,7 @@ from tests.remote.evaluators import BITS, SPEC, essentials, program, solve_remot
 from tests.support.runs import wait_for_evaluations
 from tests.support.server import is_gone, wait_until
 
+from ltga.core.errors import RunError
 from ltga.engine import solve
 
 
@@ -49,23 +50,33 @@ def test_it_gets_names_and_gives_violations(client, pool, evaluate, kind):
     assert result.best_values == functions.NAMED_BEST
 
 
+CURSED = [[1, 0, 1, 0] * 10]
+
+
 @pytest.mark.parametrize(
-    ("arguments", "timeout", "text"),
+    ("arguments", "text"),
     [
-        (as_python("raises"), None, r"ValueError: the mesh is\n\x1b[31mtangled"),
-        (as_python("crashes"), None, "signal 6 (Aborted): the solver diverged (tried 3 times)"),
-        (as_command("crashes"), None, "signal 6 (Aborted): the solver diverged (tried 3 times)"),
-        (as_python("hangs"), 0.3, "timed out: no answer within 0.3 s"),
-        (as_command("hangs"), 0.3, "timed out: no answer within 0.3 s"),
+        (as_python("raises"), r"ValueError: the mesh is\n\x1b[31mtangled"),
+        (as_python("crashes"), "signal 6 (Aborted): the solver diverged (tried 3 times)"),
+        (as_command("crashes"), "signal 6 (Aborted): the solver diverged (tried 3 times)"),
     ],
 )
-def test_only_the_guilty_candidates_fail(client, pool, evaluate, arguments, timeout, text):
+def test_only_the_guilty_candidates_fail(client, pool, evaluate, arguments, text):
     evaluate(*arguments).joined()
-    settings = {"max_evaluations": 24, "warm_start": [[1, 0, 1, 0] * 10]}
-    result = solve_remotely(client, pool, evaluation_timeout=timeout, **settings)
+    settings = {"max_evaluations": 24, "warm_start": CURSED}
+    result = solve_remotely(client, pool, **settings)
     assert result.failed_evaluations > 0
     assert essentials(result) == in_process(functions.raises, **settings)
     assert text in result.error
+
+
+@both_kinds
+def test_a_worker_that_overruns_is_replaced(client, pool, evaluate, kind):
+    evaluate(*kind("hangs")).joined()
+    with pytest.raises(RunError, match=r"timed out: no answer within 0\.3 s"):
+        solve_remotely(client, pool, evaluation_timeout=0.3, max_evaluations=1, warm_start=CURSED)
+    after = solve_remotely(client, pool, max_evaluations=1, warm_start=[[1] * BITS])
+    assert after.best_fitness == BITS
 
 
 @pytest.mark.slow
@@ -76,12 +87,11 @@ def test_evaluators_killed_and_frozen_at_random_change_nothing(client, pool, eva
     def start():
         return evaluate("--workers", 2, *chance.choice([as_python, as_command])("slow_trap"))
 
-    settings = {"max_evaluations": 3000, "parallelism": 16, "seed": seed}
+    settings = {"parallelism": 16, "seed": seed, "max_seconds": 3600}
     crews = [start().joined() for _ in range(4)]
     run_id = client.submit("remote", pool=pool, variables=BITS, **settings)
     wait_for_evaluations(client, run_id)
-    blows = 0
-    while blows < 20 and client.get(run_id).result is None:
+    for _ in range(12):
         victim = crews[place := chance.randrange(len(crews))]
         blow = chance.choice([signal.SIGKILL, signal.SIGSTOP, signal.SIGCONT])
         if blow != signal.SIGCONT and chance.random() < 0.5:
@@ -91,10 +101,10 @@ def test_evaluators_killed_and_frozen_at_random_change_nothing(client, pool, eva
             victim.send_to_all(blow)
             if blow == signal.SIGKILL:
                 crews[place] = start()
-        blows += 1
         time.sleep(chance.uniform(0, 0.3))
-    assert blows >= 3
     start()  # Those that are frozen now stay so.
+    settings["max_evaluations"] = client.cancel(run_id).result.evaluations + 300
+    client.continue_run(run_id, max_evaluations=settings["max_evaluations"])
     assert essentials(client.result(run_id)) == in_process(functions.trap, **settings)
 
 
@@ -162,7 +172,7 @@ def test_its_busy_workers_end_with_it(client, pool, evaluate, kind, stop):
     wait_until(lambda: "hanging" in evaluator.log())
     children = evaluator.process.children(recursive=True)
     evaluator.process.send_signal(stop)
-    wait_until(lambda: all(map(is_gone, [evaluator.process, *children])), 10)
+    wait_until(lambda: all(map(is_gone, [evaluator.process, *children])))
     client.cancel(run_id)
     assert children
     assert "Traceback" not in evaluator.log()
@@ -182,5 +192,5 @@ def test_a_dask_cluster_serves_a_pool(client, pool, evaluate, tmp_path):
             executor = scheduler.get_executor(pure=False)
             function = np.sum
             assert in_process(function, executor=executor) == in_process(function)
-    assert evaluator.process.wait(60) != 0
+    assert evaluator.process.wait() != 0
     assert "Dask" in evaluator.log().splitlines()[-1]

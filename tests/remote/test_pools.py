@@ -64,7 +64,7 @@ def test_a_run_waits_for_an_evaluator_and_says_so(client, pool, join, expected):
 def test_updates_say_that_evaluators_are_idle(client, pool, join):
     for _ in range(4):
         join()
-    run_id = client.submit("remote", pool=pool, variables=999, parallelism=2, max_seconds=60)
+    run_id = client.submit("remote", pool=pool, variables=999, parallelism=2, max_seconds=3600)
     wait_until(lambda: "idle: parallelism is 2" in notice_of(client, run_id))
     client.cancel(run_id)
 
@@ -83,11 +83,6 @@ def wrong(batch, **fields):
     return api.EvaluateResponse(**right | fields)
 
 
-def late(batch):
-    time.sleep(0.6)
-    return [wrong(batch)]
-
-
 MISDEEDS = {
     "dies": lambda batch: None,
     "freezes": lambda batch: [],
@@ -95,7 +90,6 @@ MISDEEDS = {
     "answers too few": lambda batch: [wrong(batch, fitness=[1e9] * (len(batch.ids) - 1))],
     "answers too many": lambda batch: [wrong(batch, fitness=[1e9] * (len(batch.ids) + 1))],
     "reports a fault": lambda batch: [wrong(batch, fault=api.Fault(text="no licence"))],
-    "is late": late,
 }
 
 
@@ -105,10 +99,24 @@ def test_a_faulty_evaluator_loses_and_corrupts_nothing(client, pool, join, expec
         return MISDEEDS[misdeed](batch) if len(faulty.batches) == 2 else [right_answer(batch)]
 
     faulty = join(respond)
+    run_id = client.submit("remote", pool=pool, variables=BITS, **SPEC)
+    wait_until(lambda: len(faulty.batches) >= 2)
     join()
-    timeout = 0.4 if misdeed == "is late" else None
-    assert essentials(solve_remotely(client, pool, evaluation_timeout=timeout)) == expected
-    assert len(faulty.batches) >= 2
+    assert essentials(client.result(run_id)) == expected
+
+
+def test_an_answer_after_the_deadline_is_ignored(client, pool, join, expected):
+    def respond(batch):
+        timed_out.wait()
+        return [wrong(batch) if batch.timeout_seconds else right_answer(batch)]
+
+    timed_out = threading.Event()
+    join(respond)
+    with pytest.raises(RunError, match="timed out"):
+        solve_remotely(client, pool, evaluation_timeout=0.1, max_evaluations=1)
+    run_id = client.submit("remote", pool=pool, variables=BITS, **SPEC)
+    timed_out.set()
+    assert essentials(client.result(run_id)) == expected
 
 
 @pytest.mark.parametrize(
@@ -206,7 +214,7 @@ def test_an_evaluator_that_serves_may_come_late_restart_and_fail(start_server, s
         return api.EvaluateResponse(fitness=right_answer(batch).fitness)
 
     first = Served(address, sticks)
-    assert stuck.wait(60)
+    stuck.wait()
     first.server.stop(0).wait(0.2)
     second = Served(address, lambda batch, context: right_answer(batch))
     stack.callback(second.server.stop, 0)

@@ -5,18 +5,20 @@ import multiprocessing
 import subprocess
 import sys
 import threading
-import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 
 import numpy as np
 import psutil
 import pytest
 from tests.remote import functions
 from tests.remote.evaluators import BITS, SPEC, essentials, program
-from tests.support.server import wait_until
+from tests.support.clock import Clock
+from tests.support.server import HANG_SECONDS, wait_until
 
+from ltga.client.evaluation import child as child_module
 from ltga.client.evaluation import command_evaluator
 from ltga.client.evaluation import program as program_module
+from ltga.core.dispatch import local
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.variables import Variables
 from ltga.engine import solve
@@ -27,13 +29,18 @@ def expected():
     return essentials(solve(functions.trap, variables=BITS, **SPEC))
 
 
+@pytest.fixture(autouse=True)
+def _patient_with_exits(monkeypatch):
+    monkeypatch.setattr(child_module, "EXIT_SECONDS", HANG_SECONDS)
+
+
 def ask(script, count=1, timeout=None, variables=3):
     """What a shell script answers to candidates, asked one after another."""
     outcomes = []
     with command_evaluator(["sh", "-c", script], Variables.parse(variables), 1, timeout) as shell:
         for id_ in range(count):
             shell.submit(np.array([id_]), np.ones((1, variables), np.uint8))
-            [answers] = shell.collect(30)
+            [answers] = shell.collect(HANG_SECONDS)
             outcomes.append((answers.values[0], answers.violations[0], answers.errors.get(id_, "")))
     return outcomes
 
@@ -74,27 +81,33 @@ def test_the_forms_of_an_answer(line, fitness, violation):
         (answering('{"level": "info"}'), "which is not a fitness"),
         (answering('{"fitness": 2, "violaton": 1}'), "or error, not 'violaton'"),
         ("echo Welcome; " + answering("1"), "'Welcome"),
-        ("echo 5; sleep 9", "one line for each candidate"),
+        ("echo 5; sleep 9999", "one line for each candidate"),
         ("while read x; do printf '1\\n2\\n'; done", "one line for each candidate"),
         ("while read x; do echo 1; sleep 0.001; echo 2; done", "more than it was asked for"),
         ("read x; tr -d '\\n' < /dev/zero", "one line for each candidate"),
         ("read x; echo out of memory >&2; exit 4", "status 4: out of memory (tried 3 times)"),
-        ("read x; sleep 99 & exit 4", "status 4"),
+        ("read x; sleep 9999 & exit 4", "status 4"),
     ],
 )
 def test_a_bad_answer_is_a_failure_with_its_cause(script, text, monkeypatch):
     if "sleep 0.001" in script:  # on a busy machine, the second line may be long in coming
-        monkeypatch.setattr(program_module, "PROBATION_SECONDS", 30)
+        monkeypatch.setattr(program_module, "PROBATION_SECONDS", HANG_SECONDS)
     [(fitness, _, error)] = ask(script)
     assert np.isnan(fitness)
     assert text in error
 
 
 def test_a_program_that_never_flushes_is_told_on(monkeypatch, caplog):
-    monkeypatch.setattr(program_module, "HINT_SECONDS", 0.05)
-    [(_, _, error)] = ask("cat > /dev/null", timeout=0.4)
+    monkeypatch.setattr(program_module, "HINT_SECONDS", 0.0)
+    monkeypatch.setattr(program_module, "time", clock := Clock())
+
+    def monotonic():
+        clock.now += "flush its output" in caplog.text
+        return clock.now
+
+    clock.monotonic = monotonic
+    [(_, _, error)] = ask("cat > /dev/null", timeout=1)
     assert "flush its output" in error
-    assert "flush its output" in caplog.text
 
 
 def test_a_program_may_end_after_each_answer():
@@ -102,8 +115,19 @@ def test_a_program_may_end_after_each_answer():
     assert ask("read x; echo 3; sleep 0.02", count=5) == [(3, 0, "")] * 5
 
 
-def test_a_slow_start_is_not_held_against_the_deadline():
-    assert ask("sleep 0.6; " + answering("1"), timeout=0.3) == [(1, 0, "")]
+def test_a_slow_start_is_not_held_against_the_deadline(monkeypatch, tmp_path):
+    monkeypatch.setattr(program_module, "time", clock := Clock())
+
+    def monotonic():
+        if clock.now < 5:
+            clock.now += 1
+        else:
+            (tmp_path / "go").touch()
+        return clock.now
+
+    clock.monotonic = monotonic
+    script = f"until [ -e {tmp_path}/go ]; do sleep 0.01; done; {answering('1')}"
+    assert ask(script, timeout=2) == [(1, 0, "")]
 
 
 def test_a_line_may_be_longer_than_a_pipe():
@@ -118,7 +142,7 @@ def test_a_program_that_ends_without_reading_stops_the_run():
 def test_no_descriptor_is_left_open():
     before = psutil.Process().num_fds()
     ask("read x; exit 1", count=3)
-    wait_until(lambda: psutil.Process().num_fds() <= before, 5)
+    wait_until(lambda: psutil.Process().num_fds() <= before)
 
 
 def processes():
@@ -136,7 +160,7 @@ def test_an_executor_changes_nothing(client, make, expected):
 
 
 def test_an_executors_workers_all_work_at_once():
-    together = threading.Barrier(4, timeout=30)
+    together = threading.Barrier(4, timeout=HANG_SECONDS)
     with ThreadPoolExecutor(4) as executor:
         result = solve(
             lambda x: together.wait(), variables=BITS, executor=executor, max_evaluations=4
@@ -144,15 +168,21 @@ def test_an_executors_workers_all_work_at_once():
     assert result.failed_evaluations == 0
 
 
-def test_waiting_for_an_executor_is_not_held_against_the_deadline():
+def test_waiting_for_an_executor_is_not_held_against_the_deadline(monkeypatch):
     def nap(bits):
-        time.sleep(0.8 if functions.is_cursed(bits) else 0.03)
+        clock.now += 30 if functions.is_cursed(bits) else 1
         return functions.trap(bits)
 
+    class Blocking(ThreadPoolExecutor):
+        def submit(self, *call):
+            wait([future := super().submit(*call)])
+            return future
+
+    monkeypatch.setattr(local, "time", clock := Clock())
     settings = {"max_evaluations": 24, "warm_start": [[1, 0, 1, 0] * 10], "parallelism": 24}
     keywords = {"variables": BITS} | SPEC | settings
-    with ThreadPoolExecutor(2) as executor:
-        result = solve(nap, executor=executor, evaluation_timeout=0.25, **keywords)
+    with Blocking(1) as executor:
+        result = solve(nap, executor=executor, evaluation_timeout=3, **keywords)
     assert essentials(result) == essentials(solve(functions.raises, **keywords))
     assert "timed out" in result.error
 
@@ -163,7 +193,7 @@ def test_an_unusable_executor_stops_the_run_with_its_cause(client):
         solve(lambda bits: 0, variables=BITS, executor=executor)
     for entry in solve, client.solve:
         with processes() as executor, pytest.raises(LtgaError, match="BrokenProcessPool"):
-            entry(functions.crashes, variables=BITS, executor=executor, max_seconds=30, seed=1)
+            entry(functions.crashes, variables=BITS, executor=executor, max_seconds=3600, seed=1)
     with pytest.raises(SpecError, match="executor must be"):
         solve(functions.trap, variables=BITS, executor=4)
 

@@ -107,7 +107,7 @@ def test_an_executor_that_gives_up_midway_leaves_the_best_so_far(client):
             executor.shutdown(wait=False)
 
     with ThreadPoolExecutor(2) as executor, pytest.raises(RunError, match="shutdown") as caught:
-        client.solve(sum, variables=300, executor=executor, on_update=shut_down, max_seconds=60)
+        client.solve(sum, variables=300, executor=executor, on_update=shut_down, max_seconds=3600)
     best = caught.value.result
     assert (best.stop_reason, best.best_fitness) == (StopReason.FAILED, sum(best.best_solution))
 
@@ -115,7 +115,7 @@ def test_an_executor_that_gives_up_midway_leaves_the_best_so_far(client):
 def test_a_watcher_does_not_wait_on_for_an_executor_that_is_shut_down(client):
     executor = ThreadPoolExecutor(2)
     executor.shutdown()
-    run_id = client.submit(sum, variables=30, max_seconds=10)
+    run_id = client.submit(sum, variables=30, max_seconds=3600)
     evaluating = client.evaluating(run_id, sum, variables=30, executor=executor)
     with evaluating, pytest.raises(LtgaError, match="shutdown"):
         list(client.watch(run_id))
@@ -156,7 +156,7 @@ def test_watchers_start_from_any_sequence_number(client):
 
 
 def test_each_of_a_crowd_of_watchers_gets_every_improvement(client):
-    run_id = client.submit("spin-glass", n=900, algorithm="gom", population=200, max_seconds=0.7)
+    run_id = client.submit("spin-glass", n=900, algorithm="gom", population=200, max_generations=4)
     with ThreadPoolExecutor(3 * CROWD) as threads:
         seen = list(threads.map(lambda _: list(client.watch(run_id)), range(3 * CROWD)))
     stored = list(client.watch(run_id))

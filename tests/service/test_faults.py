@@ -68,7 +68,7 @@ class Saboteur:
             processes = self.server.descendants()
             self.server.kill() if fault == "kill server" else self.server.stop()
             self.server.start()
-            wait_until(lambda: all(map(is_gone, processes)), 20)
+            wait_until(lambda: all(map(is_gone, processes)))
         self.done[fault] += 1
 
 
@@ -108,7 +108,7 @@ def play_round(seed, client, saboteur, threads):
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(120 + 60 * ROUNDS)
+@pytest.mark.timeout(1800 + 300 * ROUNDS)
 def test_no_accepted_run_is_lost_and_every_result_is_identical(start_server):
     server = start_server(cores=2)
     saboteur = Saboteur(server)

@@ -14,34 +14,32 @@ from ltga.client import RunState
 from ltga.client.errors import UnavailableError
 from ltga.core.errors import LimitError, RunError
 
-LONG = {
-    "problem": "spin-glass",
-    "n": 900,
-    "seed": 5,
-    "black_box": True,
-    "mixing_only": True,
-    "max_evaluations": 400_000,
-}
+# It has no end, so that it is still running whenever a test gets to disturb it.
+LONG = ENDLESS | {"seed": 5, "mixing_only": True}
 
 
-@pytest.fixture(scope="module")
-def undisturbed(server):
-    return outcome(server.client().solve(**LONG))
+def assert_undisturbed(client, run_id):
+    """For a cancelled run of LONG: taken a little further, it equals one that ran in one go."""
+    budget = client.result(run_id).evaluations + 20_000
+    client.continue_run(run_id, max_evaluations=budget)
+    assert outcome(client.result(run_id)) == outcome(client.solve(**LONG, max_evaluations=budget))
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
-def test_a_restart_carries_runs_and_watchers_on(start_server, undisturbed, how):
+def test_a_restart_carries_runs_and_watchers_on(start_server, how):
     server = start_server(cores=1)
     client = server.client()
     running, queued = client.submit(**LONG, request_id="once"), client.submit(**SMALL)
     with ThreadPoolExecutor() as threads:
         watched = threads.submit(list, client.watch(running))
-        wait_for_evaluations(client, running, 20_000)
+        before = wait_for_evaluations(client, running, 20_000)
         assert server.stop(how) == (0 if how == signal.SIGTERM else -how)
         assert "run ended" not in server.log()
         server.start()
-        result = client.result(running)
-        assert outcome(result) == undisturbed
+        wait_until(lambda: server.log().count("run started") == 2)
+        wait_for_evaluations(client, running, client.get(running).progress.evaluations + 1)
+        result = client.cancel(running).result
+        assert result.evaluations > before.evaluations
         assert_sound_history(watched.result(), result)
     assert watched.result() == list(client.watch(running))
     assert client.result(queued).best_fitness == 20
@@ -49,18 +47,21 @@ def test_a_restart_carries_runs_and_watchers_on(start_server, undisturbed, how):
     events = re.findall(rf'Z INFO run (\w+) run="{running}"', server.log())
     suspended = ["suspended"] * (how == signal.SIGTERM)
     assert events == ["created", "started", *suspended, "resumed", "started", "ended"]
+    assert_undisturbed(client, running)
 
 
 @pytest.mark.parametrize("victim", ["worker", pytest.param("fork server", marks=pytest.mark.slow)])
-def test_a_run_outlasts_a_killed_process(start_server, undisturbed, victim):
+def test_a_run_outlasts_a_killed_process(start_server, victim):
     server = start_server()
     client = server.client()
     run_id = client.submit(**LONG)
     wait_for_evaluations(client, run_id, 20_000)
     worker = server.worker_of(run_id)
     (worker if victim == "worker" else worker.parent()).kill()
-    assert outcome(client.result(run_id)) == undisturbed
-    assert "worker killed" in server.log()
+    wait_until(lambda: "worker killed" in server.log())
+    wait_for_evaluations(client, run_id, client.get(run_id).progress.evaluations + 1)
+    client.cancel(run_id)
+    assert_undisturbed(client, run_id)
 
 
 def test_answers_of_evaluators_are_not_asked_for_again(start_server):
@@ -102,7 +103,7 @@ def test_ctrl_c_does_not_wait_for_a_lost_server(start_server):
         server.kill()
         raise KeyboardInterrupt
 
-    with pytest.raises(UnavailableError, match=r"for \d s.*the server keeps run \w+"):
+    with pytest.raises(UnavailableError, match=r"for \d+ s.*the server keeps run \w+"):
         server.client().solve(**ENDLESS, on_update=interrupt)
 
 

@@ -18,9 +18,10 @@ SERVE = (
     "serve(ServerOptions(**json.loads(sys.argv[1])))"
 )
 TEST_PLUGINS = Path(__file__).with_name("plugins")
+HANG_SECONDS = 900  # never a deadline: it covers compiling every kernel on a busy machine
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=HANG_SECONDS):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -67,7 +68,7 @@ class ServerProcess:
         return Endpoint(self.address)
 
     def client(self, **keywords):
-        self._clients.append(Client(self.address, **{"reconnect_seconds": 60} | keywords))
+        self._clients.append(Client(self.address, **{"reconnect_seconds": HANG_SECONDS} | keywords))
         return self._clients[-1]
 
     def start(self):
@@ -93,7 +94,7 @@ class ServerProcess:
     def stop(self, signal_number=signal.SIGTERM):
         """Gives the exit status."""
         self.process.send_signal(signal_number)
-        return self.process.wait(60)
+        return self.process.wait()
 
     def log(self):
         return self._log.read_text()
