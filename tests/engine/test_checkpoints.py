@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from tests.support.engine import essence, hidden_traps
 
-from ltga.engine import RunError, SpecError, assembly, load_problem, solve
-from ltga.engine.driver import checkpoint
-from ltga.engine.external import window
+from ltga.engine import RunError, SpecError, load_problem, solve
+from ltga.engine.driver import assembly, checkpoint
+from ltga.engine.fitness.external import window
 
 TRAPS = hidden_traps(10)
 

@@ -2,8 +2,8 @@ import sys
 
 import numba
 import pytest
+from tests.support.engine import ALGORITHMS
 
-from ltga.core.settings import ALGORITHMS
 from ltga.engine import (
     Problem,
     RunError,

@@ -7,8 +7,9 @@ from tests.support.engine import Tables, hidden_traps, search_of
 from ltga.core.as_problem import as_problem
 from ltga.core.spec import ProblemSpec
 from ltga.engine import build_problem, solve
+from ltga.engine.accounts.ledger import Stop
 from ltga.engine.algorithms.portfolio import Portfolio
-from ltga.engine.driver.ledger import Stop
+from ltga.engine.tactics.learning import Learning
 
 
 def value_under(model, solution):
@@ -76,8 +77,9 @@ def noisy_ones(x, noise=np.random.default_rng(0)):  # noqa: B008
 @pytest.mark.parametrize(("variables", "budget"), list(itertools.product([30, 100], [300, 2000])))
 def test_with_nothing_to_learn_trying_costs_under_a_tenth(function, variables, budget):
     search = search_of(as_problem(function, variables=variables))
-    search.ledger.budget = budget * variables
-    portfolio = Portfolio.suited_to(search, [])
+    search.ledger.extend(budget)
+    portfolio = Portfolio.begin(search, [])
     with pytest.raises(Stop):
         portfolio.advance(search)
-    assert portfolio.learning.spent <= 0.1 * search.ledger.tally.ticks
+    [learning] = (tactic for tactic in portfolio.tactics if isinstance(tactic, Learning))
+    assert learning.share.spent <= 0.1 * search.ledger.tally.ticks

@@ -119,7 +119,7 @@ def test_the_size_of_cohorts_changes_nothing(monkeypatch, black_box, limit):
     problem = Tables(5, [2, 3] * 20, 70, constrained=True).problem()
     how = {"algorithm": "ltga", "population": 61, "seed": 2, "black_box": black_box, **limit}
     together = solve(problem, **how)
-    monkeypatch.setattr("ltga.engine.lanes.lane.COHORT_VARIABLES", 1)
+    monkeypatch.setattr("ltga.engine.search.lanes.lane.COHORT_VARIABLES", 1)
     apart = solve(problem, **how)
     assert (essence(together), together.recombinations) == (essence(apart), apart.recombinations)
 

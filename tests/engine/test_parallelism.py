@@ -1,7 +1,6 @@
 import pytest
-from tests.support.engine import essence, hidden_traps
+from tests.support.engine import ALGORITHMS, essence, hidden_traps
 
-from ltga.core.settings import ALGORITHMS
 from ltga.engine import (
     load_problem,
     solve,

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import numpy as np
 import pytest
+from tests.support.engine import ALGORITHMS
 
 from ltga.core.as_problem import as_problem
 from ltga.core.evaluator import Answers
-from ltga.core.settings import ALGORITHMS
 from ltga.core.spec import ProblemSpec
 from ltga.engine import (
     Problem,

@@ -17,7 +17,7 @@ from ltga.engine import (
     solve,
     uniform_terms,
 )
-from ltga.engine.tactics.tempering import Tempering
+from ltga.engine.tactics.annealing_schedule import AnnealingSchedule
 
 seeds = st.integers(0, 2**32)
 alphabets = st.lists(st.just(2), min_size=1, max_size=9) | st.lists(
@@ -42,20 +42,20 @@ def test_partial_evaluation_agrees_with_whole_after_every_move(seed, sizes, orde
     moves = [
         lambda: lane.donate(masks, donors),
         lambda: lane.absorb(masks, donors),
-        lambda: lane.cross(donors),
-        lambda: Tempering().anneal(lane, 5),
+        lambda: lane.partition_crossover(donors),
+        lambda: AnnealingSchedule().anneal(lane, 5),
         lambda: lane.exchange(cohort_of(lane.take(), search.fresh(lane)), masks),
         lane.climb,
         lambda: lane.climb_steepest(cohort_of(lane.take())),
     ]
-    scale, penalty, *_ = lane.objective.scoring
+    scale, penalty = lane.objective.scoring.scale, lane.objective.scoring.penalty
     for move in moves:
         before = search.fresh(lane)
         move()
         after = lane.take()
         value, violation = tables(after.solution)
         assert after.fitness == (-violation, value)
-        assert lane.draft.state["score"] == int(value * scale) - int(violation) * penalty
+        assert lane.draft.state.score == int(value * scale) - int(violation) * penalty
         assert after.fitness >= before.fitness or move in moves[3:5]
 
 
@@ -100,7 +100,7 @@ def test_an_ising_model_has_the_landscapes_own_differences(seed):
     for _ in range(10):
         spins = 1 - 2 * search.fresh(lane).solution.astype(int)
         energy = fields @ spins + (weights * spins[owners] * spins[others]).sum() / 2
-        offsets.add(int(lane.draft.state["score"]) - int(energy))
+        offsets.add(int(lane.draft.state.score) - int(energy))
     assert len(offsets) == 1
 
 

@@ -6,12 +6,12 @@ from scipy.cluster.hierarchy import cophenet, is_valid_linkage, linkage
 from scipy.spatial.distance import squareform
 from tests.support.engine import quick
 
-from ltga.engine.driver.watch import Watch
+from ltga.engine.accounts.clock import Clock
 from ltga.engine.linkage.dense import link_densely
 from ltga.engine.linkage.greedy import link_greedily
 from ltga.engine.linkage.sparse import link_sparsely
 
-WATCH = Watch()
+CLOCK = Clock()
 seeds = st.integers(0, 2**32)
 
 
@@ -24,7 +24,7 @@ def shuffled(rng, count):
 
 
 def dense_tree(matrix, rng):
-    return link_densely(lambda a, b: matrix[a, b], shuffled(rng, len(matrix)), WATCH.pulse)
+    return link_densely(lambda a, b: matrix[a, b], shuffled(rng, len(matrix)), CLOCK.poller)
 
 
 def as_scipy(tree):
@@ -63,7 +63,7 @@ def test_sparse_trees_are_average_linkage_with_missing_pairs_at_the_ceiling(seed
     first, second = np.nonzero(np.triu(rng.random((count, count)) < density, 1))
     distances = matrix[first, second]
     edges = first.astype(np.uint32), second.astype(np.uint32)
-    tree = link_sparsely(*edges, distances, shuffled(rng, count), WATCH.pulse)
+    tree = link_sparsely(*edges, distances, shuffled(rng, count), CLOCK.poller)
     filled = (1 - np.eye(count)) * (1.25 * distances.max() if len(distances) else 1.0)
     filled[first, second] = filled[second, first] = distances
     assert_average_linkage(tree, filled)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ltga.core.spec import ProblemSpec
-from ltga.engine.loading import build_problem
+from ltga.engine import build_problem
 
 
 def _score(problem, solution):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ltga.core import instance_file
 from ltga.core.errors import LimitError, SpecError
-from ltga.engine.loading import load_problem
+from ltga.engine import load_problem
 
 BIG = 2**52
 

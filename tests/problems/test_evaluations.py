@@ -10,7 +10,7 @@ import pytest
 
 from ltga.core.additive import additive_problem
 from ltga.core.errors import RunError, SpecError
-from ltga.engine.loading import load_problem
+from ltga.engine import load_problem
 
 
 class Recorded:

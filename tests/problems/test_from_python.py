@@ -15,7 +15,7 @@ from ltga.core.errors import SpecError
 from ltga.core.problem import Problem
 from ltga.core.tables_json import write_tables
 from ltga.core.variables import Variables
-from ltga.engine.loading import build_problem, load_problem
+from ltga.engine import build_problem, load_problem
 
 NAMED = {"fast": bool, "codec": ["none", "lz4", "zstd"], "level": range(2, 9, 3), "fixed": [7]}
 

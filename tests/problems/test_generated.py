@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ltga.core.errors import LimitError, SpecError
-from ltga.engine.loading import load_problem
+from ltga.engine import load_problem
 
 
 def scopes(problem):

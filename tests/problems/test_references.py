@@ -8,7 +8,7 @@ import pytest
 from dimod.serialization import coo
 from pysat.formula import CNF, WCNF
 
-from ltga.engine.loading import load_problem
+from ltga.engine import load_problem
 
 
 def files(instances, folder):

@@ -6,10 +6,13 @@ import numpy as np
 from hypothesis import settings
 
 from ltga.engine import Settings, Term, additive_problem, resolve
-from ltga.engine.assembly import assemble
-from ltga.engine.driver.ledger import Ledger, Limits, Tally
-from ltga.engine.driver.watch import Watch
-from ltga.engine.individual import Cohort
+from ltga.engine.accounts.clock import Clock
+from ltga.engine.accounts.individual import Cohort
+from ltga.engine.accounts.ledger import Ledger, Limits, Tally
+from ltga.engine.algorithms import catalogue
+from ltga.engine.driver.assembly import assemble
+
+ALGORITHMS = [algorithm.name for algorithm in catalogue.ALGORITHMS]
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -48,7 +51,7 @@ class Tables:
 def search_of(problem, **keywords):
     resolved = resolve(problem, Settings(**{"seed": 1, **keywords}))
     ledger = Ledger(len(problem.variables), Limits(), Tally())
-    search = assemble(resolved, ledger, Watch())
+    search = assemble(resolved, ledger, Clock())
     search.reseed(0)
     return search
 

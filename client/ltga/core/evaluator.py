@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 # Lanes wait for each other, so it takes several to keep one evaluator busy.
 LANES_PER_EVALUATOR = 3
+BATCH_PARALLELISM = 16  # the default, wherever candidates can be evaluated side by side
 
 Answer = tuple[float, float, str]  # the fitness, the violation, and why it failed
 

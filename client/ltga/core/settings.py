@@ -14,8 +14,7 @@ from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, MAX_POPULATION,
 from ltga.core.parameter import Scalar
 from ltga.core.start import Start, parse_starts
 
-ALGORITHMS = ("pyramid", "ltga", "gom", "ils")
-WITH_POPULATION = ("ltga", "gom")
+DEFAULT_ALGORITHM = "pyramid"
 
 
 def _count(description: str, minimum: int = 1, maximum: int = MAX_EXACT_INTEGER) -> Any:
@@ -26,7 +25,7 @@ def _count(description: str, minimum: int = 1, maximum: int = MAX_EXACT_INTEGER)
 class Settings:
     """None leaves the choice to the engine."""
 
-    algorithm: str = declare(str, "The search algorithm.", "pyramid", choices=ALGORITHMS)
+    algorithm: str = declare(str, "The search: pyramid, ltga, gom or ils.", DEFAULT_ALGORITHM)
     metric: str | None = declare(str, "The metric plugin that linkage trees are built by.")
     population: int | None = _count("The population size of ltga and gom.", 2, MAX_POPULATION)
     local_search: bool = declare(bool, "Climb from each initial solution of ltga.", True)

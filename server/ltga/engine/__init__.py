@@ -1,33 +1,50 @@
-"""The search, embedded, and what a plugin is written with. It knows nothing of gRPC."""
+"""The search, embedded, and all that a plugin may import. It knows nothing of gRPC.
+
+Importing it loads no numba. The names in `with_numba` do, on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ltga.core.additive import Term, additive_problem
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES, check_limit
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
-from ltga.core.tables_json import write_tables
-from ltga.core.term_arrays import uniform_terms
+from ltga.core.tables_json import read_tables, write_tables
+from ltga.core.term_arrays import check_entries, join_terms, offsets, pack_terms, uniform_terms
 from ltga.core.terms import Terms
 from ltga.core.update import Update
 from ltga.core.variables import Variables
-from ltga.engine.driver.checkpoint_file import remove_checkpoint
-from ltga.engine.driver.run import run
-from ltga.engine.instance import Instance
-from ltga.engine.kernels.compile import kernel
-from ltga.engine.linkage.metric import ClusterMetric, PairMetric
-from ltga.engine.linkage.sample import Sample
-from ltga.engine.linkage.structure import Groups, Structure
-from ltga.engine.loading import build_problem, list_plugins, load_metric, load_problem
-from ltga.engine.memory import estimate_memory
-from ltga.engine.plugin import MetricPlugin, ProblemPlugin
-from ltga.engine.resolve import resolve
-from ltga.engine.solve import solve, warm_up
+from ltga.core.variables_file import variables_from_text
+from ltga.engine.embedded import solve
+from ltga.engine.kernels.arrays import Bytes, Floats, Indices, Ints, Words
+from ltga.engine.loading.contracts import MetricPlugin, ProblemPlugin
+from ltga.engine.loading.instance import Instance
+
+# ruff: noqa: F403, F405
+if TYPE_CHECKING:
+    from ltga.engine.with_numba import *
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("ltga.engine.with_numba"), name)
+
 
 __all__ = [
+    "MAX_EXACT_INTEGER",
+    "MAX_VARIABLES",
+    "Bytes",
     "ClusterMetric",
+    "Floats",
     "Groups",
+    "Indices",
     "Instance",
+    "Ints",
     "LimitError",
     "LtgaError",
     "MetricPlugin",
@@ -46,18 +63,27 @@ __all__ = [
     "Terms",
     "Update",
     "Variables",
+    "Words",
     "additive_problem",
+    "algorithms_with",
     "build_problem",
+    "check_entries",
+    "check_limit",
     "estimate_memory",
+    "join_terms",
     "kernel",
     "list_plugins",
     "load_metric",
     "load_problem",
+    "offsets",
+    "pack_terms",
+    "read_tables",
     "remove_checkpoint",
     "resolve",
     "run",
     "solve",
     "uniform_terms",
+    "variables_from_text",
     "warm_up",
     "write_tables",
 ]

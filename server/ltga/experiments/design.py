@@ -13,7 +13,7 @@ from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file
 from ltga.core.limits import MAX_POPULATION
 from ltga.core.parameter import Scalar
-from ltga.core.settings import WITH_POPULATION
+from ltga.engine import algorithms_with
 from ltga.experiments.tasks import Case
 
 SCALES = ("quick", "medium", "full")
@@ -62,7 +62,7 @@ class Method(_Table, frozen=True, kw_only=True):
 
     @property
     def is_bisected(self) -> bool:
-        has_population = self.settings.get("algorithm") in WITH_POPULATION
+        has_population = self.settings.get("algorithm") in algorithms_with("population")
         return has_population and "population" not in self.settings
 
 

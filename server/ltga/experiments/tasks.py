@@ -9,8 +9,17 @@ import msgspec
 
 from ltga.core.errors import LtgaError
 from ltga.core.parameter import Scalar
-from ltga.core.settings import WITH_POPULATION
-from ltga.engine import Problem, Result, Settings, StopReason, load_problem, run, warm_up
+from ltga.core.settings import DEFAULT_ALGORITHM
+from ltga.engine import (
+    Problem,
+    Result,
+    Settings,
+    StopReason,
+    algorithms_with,
+    load_problem,
+    run,
+    warm_up,
+)
 from ltga.experiments.bisection import smallest_population
 from ltga.experiments.optima import exact_optimum
 
@@ -110,9 +119,9 @@ class Trial(msgspec.Struct, frozen=True, tag=True):
 
 def _load_kernels(problem: Problem, settings: Settings) -> None:
     """So that no timed run compiles any."""
-    if settings.algorithm == "pyramid":
+    if settings.algorithm == DEFAULT_ALGORITHM:
         warm_up()
-    population = 16 if settings.algorithm in WITH_POPULATION else None
+    population = 16 if settings.algorithm in algorithms_with("population") else None
     _finish(
         problem, replace(settings, seed=0, population=population, target=None, max_generations=2)
     )

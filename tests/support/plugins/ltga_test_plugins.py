@@ -11,7 +11,7 @@ import time
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
 from ltga.core.variables import Variables
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import ProblemPlugin
 
 
 def segfault():

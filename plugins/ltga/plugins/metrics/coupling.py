@@ -8,8 +8,7 @@ frustrated ones cancel.
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.limits import check_limit
-from ltga.engine import MetricPlugin, PairMetric, SpecError, Structure, Terms
+from ltga.engine import MetricPlugin, PairMetric, SpecError, Structure, Terms, check_limit
 
 MAX_VARIABLES = 4_000  # A matrix of all pairs is inverted.
 MAX_PAIRS = 1_000_000

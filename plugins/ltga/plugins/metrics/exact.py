@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from ltga.engine import ClusterMetric, MetricPlugin, Sample, kernel
-from ltga.engine.kernels.arrays import Bytes, Floats, Indices, Ints, Words
+from ltga.engine import (
+    Bytes,
+    ClusterMetric,
+    Floats,
+    Indices,
+    Ints,
+    MetricPlugin,
+    Sample,
+    Words,
+    kernel,
+)
 from ltga.plugins.metrics.pairwise import variation_of_information
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)

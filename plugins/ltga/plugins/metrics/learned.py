@@ -5,8 +5,16 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from ltga.engine import MetricPlugin, PairMetric, Parameter, Sample, SpecError, Structure
-from ltga.engine.kernels.arrays import Floats, Indices
+from ltga.engine import (
+    Floats,
+    Indices,
+    MetricPlugin,
+    PairMetric,
+    Parameter,
+    Sample,
+    SpecError,
+    Structure,
+)
 from ltga.plugins.metrics import pairwise
 from ltga.plugins.metrics import structure as chains
 

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ltga.engine import MetricPlugin, PairMetric, Sample, Structure
-from ltga.engine.kernels.arrays import Floats, Indices
+from ltga.engine import Floats, Indices, MetricPlugin, PairMetric, Sample, Structure
 
 
 def build(structure: Structure) -> PairMetric:

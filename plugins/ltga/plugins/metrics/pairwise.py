@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ltga.engine import MetricPlugin, PairMetric, Sample
-from ltga.engine.kernels.arrays import Floats, Indices
+from ltga.engine import Floats, Indices, MetricPlugin, PairMetric, Sample
 
 
 def variation_of_information(apart: Floats, together: Floats) -> Floats:

@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from ltga.engine import Groups, MetricPlugin, PairMetric, Sample, SpecError, Structure, kernel
-from ltga.engine.kernels.arrays import Floats, Indices, Ints
+from ltga.engine import (
+    Floats,
+    Groups,
+    Indices,
+    Ints,
+    MetricPlugin,
+    PairMetric,
+    Sample,
+    SpecError,
+    Structure,
+    kernel,
+)
 
 
 def build(structure: Structure) -> PairMetric:

@@ -9,10 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.errors import LimitError, SpecError
-from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES
-from ltga.core.variables import Variables
-from ltga.engine.instance import Instance
+from ltga.engine import MAX_EXACT_INTEGER, MAX_VARIABLES, Instance, LimitError, SpecError, Variables
 from ltga.plugins.problems.edge_list import Rows, first_row
 from ltga.plugins.problems.words import check_count, declared_bits, read_counts, unexpected
 

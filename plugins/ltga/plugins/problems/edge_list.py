@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.errors import SpecError
-from ltga.core.variables import Variables
-from ltga.engine.instance import Instance
+from ltga.engine import Instance, SpecError, Variables
 from ltga.plugins.problems.words import check_count, declared_bits, read_counts, unexpected
 
 Rows = Iterator[tuple[int, list[str]]]

@@ -5,10 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES
-from ltga.core.parameter import Parameter
-from ltga.core.term_arrays import offsets
-from ltga.core.terms import Terms
+from ltga.engine import MAX_EXACT_INTEGER, MAX_VARIABLES, Parameter, Terms, offsets
 
 BITS = Parameter("n", int, "The number of bits.", 100, minimum=1, maximum=MAX_VARIABLES)
 INSTANCE = Parameter(

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from ltga.core.problem import Problem
-from ltga.core.term_arrays import uniform_terms
-from ltga.engine.instance import Instance
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import Instance, Problem, ProblemPlugin, uniform_terms
 from ltga.plugins.problems.edge_list import read_graph
 
 

@@ -3,11 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.problem import Problem
-from ltga.core.term_arrays import check_entries, offsets, pack_terms
-from ltga.core.terms import Terms
-from ltga.engine.instance import Instance
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import Instance, Problem, ProblemPlugin, Terms, check_entries, offsets, pack_terms
 from ltga.plugins.problems.dimacs import HARD, Clauses, read_dimacs
 
 

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from ltga.core.problem import Problem
-from ltga.core.term_arrays import join_terms, uniform_terms
-from ltga.engine.instance import Instance
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import Instance, Problem, ProblemPlugin, join_terms, uniform_terms
 from ltga.plugins.problems.edge_list import first_row, read_edges
 from ltga.plugins.problems.words import check_count, declared_bits, read_counts, unexpected
 

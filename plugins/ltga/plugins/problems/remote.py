@@ -2,12 +2,7 @@
 
 import re
 
-from ltga.core.errors import SpecError
-from ltga.core.parameter import Parameter
-from ltga.core.problem import Problem
-from ltga.core.variables_file import variables_from_text
-from ltga.engine.instance import Instance
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import Instance, Parameter, Problem, ProblemPlugin, SpecError, variables_from_text
 
 
 def build(file: Instance | None, pool: str, variables: str | None) -> Problem:

@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.errors import SpecError
-from ltga.core.parameter import Parameter
-from ltga.core.problem import Problem
-from ltga.core.term_arrays import join_terms, uniform_terms
-from ltga.core.terms import Terms
-from ltga.core.variables import Variables
-from ltga.engine.instance import Instance
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import (
+    Instance,
+    Parameter,
+    Problem,
+    ProblemPlugin,
+    SpecError,
+    Terms,
+    Variables,
+    join_terms,
+    uniform_terms,
+)
 from ltga.plugins.problems.edge_list import read_graph
 from ltga.plugins.problems.generated import BITS, INSTANCE, generator
 

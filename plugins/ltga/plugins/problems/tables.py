@@ -1,7 +1,6 @@
 """Any additive problem, from `tables` JSON."""
 
-from ltga.core.tables_json import read_tables
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import ProblemPlugin, read_tables
 
 plugin = ProblemPlugin(
     "A sum of look-up tables over a few variables each, from a JSON file.",

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from ltga.core.errors import SpecError
-from ltga.core.parameter import Parameter
-from ltga.core.problem import Problem
-from ltga.core.term_arrays import uniform_terms
-from ltga.core.variables import Variables
-from ltga.engine.plugin import ProblemPlugin
+from ltga.engine import Parameter, Problem, ProblemPlugin, SpecError, Variables, uniform_terms
 from ltga.plugins.problems.generated import BITS, INSTANCE, SHIFT, SHUFFLE, disguise, generator
 
 

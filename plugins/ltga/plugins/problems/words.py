@@ -3,9 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.errors import LimitError, SpecError
-from ltga.core.limits import MAX_VARIABLES
-from ltga.core.variables import Variables
+from ltga.engine import MAX_VARIABLES, LimitError, SpecError, Variables
 
 
 def unexpected(line: int, expected: str, words: list[str]) -> SpecError:

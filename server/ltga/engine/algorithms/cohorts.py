@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ltga.engine.algorithms.population import Population
-from ltga.engine.individual import FAILED, Cohort, Individual
+from ltga.engine.accounts.individual import FAILED, Cohort, Individual
 from ltga.engine.kernels.arrays import Bytes, Longs
-from ltga.engine.lanes.lane import Lane
-from ltga.engine.search import Job, Search
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.population import Population
+from ltga.engine.search.search import Search, Task
 
 Work = Callable[[Lane[Any], Cohort], None]
 
@@ -20,19 +20,19 @@ def revise(
 ) -> None:
     """`work` changes the members. Each so many in a row are kept `together` in one cohort."""
 
-    def job(chosen: Longs, lane: Lane[Any]) -> None:
+    def task(chosen: Longs, lane: Lane[Any]) -> None:
         cohort = population.cohort(chosen)  # A run that stops midway leaves these as they were.
         work(lane, cohort)
         population.rows[chosen], population.fitness[chosen] = cohort
 
-    def jobs(left: Longs) -> Iterator[Job]:
+    def tasks(left: Longs) -> Iterator[Task]:
         while len(left):
             most = min(search.lanes[0].largest_cohort, len(members) // len(search.lanes))
             size = max(most // together, 1) * together
-            yield partial(job, left[:size])
+            yield partial(task, left[:size])
             left = left[size:]
 
-    search.each(jobs(members))
+    search.each(tasks(members))
 
 
 def evaluated(search: Search, solutions: Bytes, starts: list[Individual]) -> Population:
@@ -43,7 +43,7 @@ def evaluated(search: Search, solutions: Bytes, starts: list[Individual]) -> Pop
 
     def evaluate(lane: Lane[Any], cohort: Cohort) -> None:
         lane.evaluate_each(cohort)
-        for member in np.flatnonzero(cohort.fitness[:, 1] == FAILED[1]):
+        for member in np.flatnonzero(cohort.fitness[:, 1] == FAILED.value):
             cohort.solutions[member], cohort.fitness[member] = search.fresh(lane)
 
     revise(search, population, np.arange(len(starts), len(solutions)), evaluate)

@@ -6,22 +6,30 @@ from typing import Any
 
 import numpy as np
 
+from ltga.core.parameter import Scalar
 from ltga.core.result import StopReason
+from ltga.engine.accounts.individual import Individual
 from ltga.engine.algorithms.cohorts import evaluated
-from ltga.engine.algorithms.population import Population
-from ltga.engine.individual import Individual
-from ltga.engine.lanes.lane import Lane
-from ltga.engine.search import Search
+from ltga.engine.algorithms.single_population import DEFAULT_POPULATION, SinglePopulation
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.population import Population
+from ltga.engine.search.search import Search
 
 # It takes no ties, so on a plateau its members would stay apart for ever.
 STILL_GENERATIONS = 20
 
 
 @dataclass
-class Gom:
-    starts: list[Individual]
-    population: Population | None = None
+class Gom(SinglePopulation):
+    name = "gom"
+    default_metric = "mutual-information"
+    is_generational = True
+
     still: int = 0  # generations in a row in which no member has gained
+
+    @staticmethod
+    def own_settings(variables: int) -> dict[str, Scalar]:
+        return {"population": DEFAULT_POPULATION}
 
     def advance(self, search: Search) -> None:
         if self.population is None:

@@ -6,17 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from ltga.engine.algorithms.population import Population
-from ltga.engine.individual import Individual
+from ltga.core.parameter import Scalar
+from ltga.engine.algorithms.single_population import SinglePopulation
 from ltga.engine.kernels.arrays import Bytes
-from ltga.engine.lanes.lane import Lane
-from ltga.engine.search import Search
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.population import Population
+from ltga.engine.search.search import Search
+
+DEFAULT_PERTURBATION = 5
 
 
 @dataclass
-class Ils:
-    starts: list[Individual]
-    population: Population | None = None  # of one
+class Ils(SinglePopulation):
+    name = "ils"
+    builds_trees = False
+
+    @staticmethod
+    def own_settings(variables: int) -> dict[str, Scalar]:
+        return {"perturbation": min(DEFAULT_PERTURBATION, -(-variables // 3))}
 
     def advance(self, search: Search) -> None:
         search.each(partial(self._iterate, search) for _ in search.epoch())

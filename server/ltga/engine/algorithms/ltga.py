@@ -4,21 +4,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ltga.core.parameter import Scalar
 from ltga.core.result import StopReason
+from ltga.engine.accounts.individual import Cohort, Individual
 from ltga.engine.algorithms.cohorts import evaluated, revise
-from ltga.engine.algorithms.population import Population
-from ltga.engine.individual import Cohort, Individual
+from ltga.engine.algorithms.single_population import DEFAULT_POPULATION, SinglePopulation
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.tree import Masks
-from ltga.engine.search import Search
+from ltga.engine.search.population import Population
+from ltga.engine.search.search import Search
 
 _CELLS_AT_ONCE = 2**16
 
 
 @dataclass
-class Ltga:
-    starts: list[Individual]
-    population: Population | None = None
+class Ltga(SinglePopulation):
+    name = "ltga"
+    is_generational = True
+
+    @staticmethod
+    def own_settings(variables: int) -> dict[str, Scalar]:
+        return {"population": DEFAULT_POPULATION, "local_search": True}
+
+    @staticmethod
+    def default_generations(variables: int) -> int:
+        return variables
 
     def advance(self, search: Search) -> None:
         if self.population is None:
@@ -37,7 +47,7 @@ def balanced_solutions(search: Search, count: int) -> Bytes:
     for first in range(0, count, step):
         rows = np.arange(first, min(first + step, count))
         solutions[rows] = (before + 1 + rows[:, np.newaxis]) % search.sizes
-        search.track.watch.poll()
+        search.context.clock.poll()
     return search.random.permuted(solutions, axis=0, out=solutions)
 
 

@@ -1,1 +1,1 @@
-"""The one run driver: budgets, stopping, updates and checkpoints."""
+"""Checks a run's problem and settings, assembles its search, drives it, reports and saves."""

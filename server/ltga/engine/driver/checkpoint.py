@@ -15,13 +15,13 @@ from ltga.core.errors import SpecError
 from ltga.core.evaluator import Evaluator
 from ltga.core.settings import Settings
 from ltga.core.update import Update
+from ltga.engine.accounts.individual import Individual
+from ltga.engine.accounts.ledger import Tally
 from ltga.engine.driver.checkpoint_file import CheckpointFile
 from ltga.engine.driver.edits import confirm, edition_of
 from ltga.engine.driver.identity import code_of, identity_of
-from ltga.engine.driver.ledger import Tally
+from ltga.engine.driver.setup import Setup
 from ltga.engine.driver.snapshot import State, decode, encode
-from ltga.engine.individual import Individual
-from ltga.engine.run_setup import Setup
 
 SAVE_SECONDS = 2.0
 COST_FACTOR = 100  # A save waits this many times as long as the last one of its kind took.

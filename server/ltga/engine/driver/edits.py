@@ -11,11 +11,11 @@ from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answers, Evaluator
 from ltga.core.function import UserFunction
 from ltga.core.problem import Problem
+from ltga.engine.accounts.clock import POLL_SECONDS
+from ltga.engine.accounts.individual import Individual, fitness_of, rounding_of
 from ltga.engine.driver.identity import digest
-from ltga.engine.driver.watch import POLL_SECONDS
-from ltga.engine.individual import Individual, fitness_of, rounding_of
+from ltga.engine.driver.setup import Setup
 from ltga.engine.kernels.arrays import Bytes
-from ltga.engine.run_setup import Setup
 
 
 def edition_of(problem: Problem) -> bytes:
@@ -42,7 +42,7 @@ def _check(best: Individual, setup: Setup, evaluator: Evaluator | None, file: Pa
         now = error or f"{value:.15g}" + f" with the violation {violation:g}" * (violation > 0)
         raise SpecError(
             f"the function has changed since the checkpoint {file} was written: its best had the "
-            f"fitness {best.fitness[1] * setup.sign + 0.0:.15g}, and now gives {now}; undo the "
+            f"fitness {best.fitness.value * setup.sign + 0.0:.15g}, and now gives {now}; undo the "
             "change, or name a new file"
         )
 

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from ltga.core.problem import Problem
 from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
 from ltga.engine.driver.snapshot import encode
-from ltga.engine.kernels.cache import ENGINE_FOLDER, source_digest
+from ltga.engine.kernels.cache import source_digest
 from ltga.engine.linkage.structure import positions_of
-from ltga.engine.loading import load_metric
+from ltga.engine.loading.entry_points import load_metric
 
 
 def code_of(settings: Settings) -> bytes:
@@ -23,7 +24,9 @@ def code_of(settings: Settings) -> bytes:
         if getattr(metric, "__file__", "").endswith(".py") and metric
         else ""
     )
-    return digest(source_digest(ENGINE_FOLDER), np.__version__, source).encode()
+    return digest(
+        source_digest(Path(__file__).with_name("run.py")), np.__version__, source
+    ).encode()
 
 
 def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from typing import Any
 
 from ltga.core.result import Result, StopReason
 from ltga.core.update import Update
-from ltga.engine.algorithms.population import Population
-from ltga.engine.driver.ledger import Ledger, Tally
+from ltga.engine.accounts.clock import Clock
+from ltga.engine.accounts.individual import FAILED, Individual
+from ltga.engine.accounts.ledger import Ledger, Tally
+from ltga.engine.driver.setup import Setup
 from ltga.engine.driver.statistics import diversity, mean_value
-from ltga.engine.driver.watch import Watch
-from ltga.engine.individual import FAILED, Individual
 from ltga.engine.linkage.tree import Tree
-from ltga.engine.run_setup import Setup
+from ltga.engine.search.population import Population
 
 IMPROVEMENT_SECONDS = 0.05  # the longest that news of one is held back
 TIMER_SECONDS = 0.5
@@ -28,7 +28,7 @@ COMPILING = "compiling kernels, on first use only"
 class Reporter:
     setup: Setup
     ledger: Ledger
-    watch: Watch
+    clock: Clock
     on_update: Callable[[Update], None] | None
     earlier: Tally  # What a resumed run had reached; nothing less is reported while it catches up.
     earlier_seconds: float
@@ -66,7 +66,7 @@ class Reporter:
 
     @property
     def seconds(self) -> float:
-        return max(self.watch.seconds, self.earlier_seconds)
+        return max(self.clock.seconds, self.earlier_seconds)
 
     def note_improvement(self) -> None:
         """It goes out with the next update, but at its own count, or a quick run has no curve."""
@@ -92,8 +92,8 @@ class Reporter:
     def report(self) -> None:
         began, tally = time.perf_counter(), self.tally
         # Neither may call a kernel from within the compiler.
-        tree = self._sent_tree if self.watch.loading else self._tree()
-        if not self.watch.loading and (population := self.population()):
+        tree = self._sent_tree if self.clock.loading else self._tree()
+        if not self.clock.loading and (population := self.population()):
             mean, spread = mean_value(population), diversity(population, self.variables.sizes)
             signed = None if mean is None else mean * self._sign
             self._statistics = {"mean_fitness": signed, "diversity": spread}
@@ -128,7 +128,7 @@ class Reporter:
             stop_reason=reason,
             seed=self.settings.seed,
             maximize=self._sign > 0,
-            feasible=tally.best is not None and tally.best.fitness[0] == 0,
+            feasible=tally.best is not None and tally.best.fitness.feasibility == 0,
             generations=tally.generations,
             recombinations=tally.recombinations,
             error=error,
@@ -146,8 +146,8 @@ class Reporter:
             "local_search_steps": tally.local_search_steps,
             "seconds": seconds,
             # Adding 0.0 turns -0.0 into 0.0.
-            "best_fitness": tally.best.fitness[1] * self._sign + 0.0 if tally.best else None,
-            "best_violation": -tally.best.fitness[0] + 0.0 if tally.best else 0.0,
+            "best_fitness": tally.best.fitness.value * self._sign + 0.0 if tally.best else None,
+            "best_violation": -tally.best.fitness.feasibility + 0.0 if tally.best else 0.0,
         }
 
     def _solution(self, tally: Tally) -> dict[str, Any]:
@@ -159,7 +159,7 @@ class Reporter:
         return self.tree() if self.settings.report_tree else None
 
     def _notice(self) -> str:
-        return COMPILING if self.watch.compiling else self.notice()
+        return COMPILING if self.clock.compiling else self.notice()
 
     def _remember(self, update: Update) -> None:
         """A long run keeps every other update of those that improved nothing, or else of all."""

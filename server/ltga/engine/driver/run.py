@@ -9,24 +9,25 @@ from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.evaluator import Evaluator
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
-from ltga.core.settings import WITH_POPULATION, Settings
+from ltga.core.settings import Settings
 from ltga.core.text import describe
 from ltga.core.update import Update
-from ltga.engine.algorithms.catalogue import Algorithm, begin, restore
-from ltga.engine.assembly import assemble
+from ltga.engine.accounts.clock import Clock, Interrupt
+from ltga.engine.accounts.ledger import Ledger, Stop
+from ltga.engine.algorithms.algorithm import Algorithm
+from ltga.engine.driver.assembly import assemble
 from ltga.engine.driver.checkpoint import KEPT_SOLUTIONS, Checkpoint, Progress
 from ltga.engine.driver.checkpoint_file import CheckpointFile
-from ltga.engine.driver.insight import model_of, provide_tree
-from ltga.engine.driver.ledger import Ledger, Stop
+from ltga.engine.driver.learned import provide_tree, with_model
 from ltga.engine.driver.reporter import Reporter
+from ltga.engine.driver.resolve import resolve
+from ltga.engine.driver.setup import Kind, Setup
+from ltga.engine.driver.snapshot import decode
 from ltga.engine.driver.starts import evaluate_starts
 from ltga.engine.driver.stopping import limits_of
-from ltga.engine.driver.watch import Interrupt, Watch
-from ltga.engine.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
-from ltga.engine.learning.report import with_model
-from ltga.engine.resolve import resolve
-from ltga.engine.run_setup import Kind, Setup
-from ltga.engine.search import Search
+from ltga.engine.fitness.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
+from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.search.search import Search
 
 
 def run(
@@ -48,13 +49,13 @@ def run(
         if checkpoint is not None:
             saved = Checkpoint(stack.enter_context(closing(CheckpointFile(checkpoint))))
             settings = saved.complete(settings)
-        watch = stack.enter_context(Watch(cancelled))
+        clock = stack.enter_context(Clock(cancelled))
         setup = resolve(problem, settings, evaluator)
         if saved:
-            watch.pause()
+            clock.pause()
             saved.claim(setup, evaluator)
-            watch.resume()
-        return _Run(setup, evaluator, watch, saved, on_update).finish()
+            clock.resume()
+        return _Run(setup, evaluator, clock, saved, on_update).finish()
 
 
 class _Run:
@@ -62,17 +63,17 @@ class _Run:
         self,
         setup: Setup,
         evaluator: Evaluator | None,
-        watch: Watch,
+        clock: Clock,
         saved: Checkpoint | None,
         on_update: Callable[[Update], None] | None,
     ) -> None:
-        self.setup, self.evaluator, self.watch, self.saved = setup, evaluator, watch, saved
+        self.setup, self.evaluator, self.clock, self.saved = setup, evaluator, clock, saved
         self.variables, self.kind = setup.problem.variables, setup.kind
         self.settings = settings = setup.settings
         self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
         self.snapshot = saved.load_snapshot() if saved else None
         # A journal is replayed with the clock stopped; the way from a snapshot is searched again.
-        watch.add((earlier if self.kind is Kind.EXTERNAL else self.snapshot or self.origin).seconds)
+        clock.add((earlier if self.kind is Kind.EXTERNAL else self.snapshot or self.origin).seconds)
         tally = copy.copy((self.snapshot or self.origin).tally)
         self.ledger = Ledger(len(self.variables), limits_of(setup), tally)
         self.search: Search | None = None
@@ -81,17 +82,19 @@ class _Run:
         if settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.reporter = reporter = Reporter(
-            setup, self.ledger, watch, on_update, earlier.tally, earlier.seconds
+            setup, self.ledger, clock, on_update, earlier.tally, earlier.seconds
         )
         reporter.history += earlier.history
-        reporter.population = lambda: self.algorithm.population if self.algorithm else None
+        reporter.population = lambda: self.algorithm.members() if self.algorithm else None
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
         if evaluator:
             reporter.notice = evaluator.notice
-        every = settings.algorithm in WITH_POPULATION
-        self.ledger.on_generation = reporter.report_generation if every else watch.poll
-        self.ledger.on_improvement = reporter.note_improvement
-        watch.on_poll = self._poll
+        generational = setup.algorithm.is_generational
+        self.ledger.notify(
+            on_generation=reporter.report_generation if generational else clock.poll,
+            on_improvement=reporter.note_improvement,
+        )
+        clock.on_poll = self._poll
 
     def finish(self) -> Result:
         try:
@@ -102,7 +105,7 @@ class _Run:
             if self.reporter.tally.best is None and self.ledger.tally.failed_evaluations:
                 raise LtgaError(f"every evaluation failed: {self.ledger.error}")
             if self.settings.report_tree and self.search:
-                provide_tree(self.search, model_of(self.algorithm))
+                provide_tree(self.search, self._learned())
             self.reporter.report()
             self._save()
         except Exception as error:
@@ -125,7 +128,7 @@ class _Run:
         except KeyboardInterrupt:
             self.ledger.stop(StopReason.CANCELLED)
         finally:
-            self.watch.on_poll = None
+            self.clock.on_poll = None
             if self.search:
                 self.search.salvage()
         return self.ledger.stop_reason or StopReason.MAX_EVALUATIONS
@@ -133,15 +136,15 @@ class _Run:
     def _search(self) -> None:
         journal = self.saved.file if self.saved else None
         self.search = search = assemble(
-            self.setup, self.ledger, self.watch, self.evaluator, journal
+            self.setup, self.ledger, self.clock, self.evaluator, journal
         )
         epoch = self.snapshot.epoch if self.snapshot else 0
         search.reseed(epoch)
         if self.snapshot:
-            self.algorithm = restore(search, self.snapshot.algorithm)
+            self.algorithm = decode(self.snapshot.algorithm, self.setup.algorithm)
         else:
             starts = evaluate_starts(search, self.variables, self.origin.solutions)
-            self.algorithm = begin(search, starts)
+            self.algorithm = self.setup.algorithm.begin(search, starts)
         while True:
             self.ledger.check_limits()
             self.algorithm.advance(search)
@@ -152,20 +155,20 @@ class _Run:
             can_resume = self.kind is not Kind.EXTERNAL and not self.ledger.has_run_short
             if self.saved and can_resume and self.saved.snapshot_pacer.is_due:
                 self.saved.save_snapshot(
-                    epoch, self.ledger.tally, self.watch.seconds, self.algorithm
+                    epoch, self.ledger.tally, self.clock.seconds, self.algorithm
                 )
 
     def _measure_winner(self) -> None:
         if self.search and isinstance(self.search.oracle, NoisyOracle):
-            self.ledger.stop_reason, self.deadline = None, self.settings.max_seconds
-            self.watch.on_poll = self._poll
+            self.deadline = self.settings.max_seconds
+            self.clock.on_poll = self._poll
             spent = self.settings.max_evaluations or max(self.ledger.evaluations, 100)
             self.search.oracle.measure_winner(final_evaluations(spent))
 
     def _poll(self) -> None:
-        # A compiled search is let find one solution; an evaluator may never answer.
+        # Time ends a compiled search only once it has a solution. An evaluator may never answer.
         can_stop = self.reporter.tally.best or self.kind is Kind.EXTERNAL
-        if self.deadline is not None and self.watch.seconds >= self.deadline and can_stop:
+        if self.deadline is not None and self.clock.seconds >= self.deadline and can_stop:
             raise Interrupt(StopReason.MAX_SECONDS)
         self.reporter.report_if_due()
         if self.saved and self.saved.progress_pacer.is_due:
@@ -190,7 +193,9 @@ class _Run:
 
     def _result(self, reason: StopReason, error: str) -> Result:
         result = self.reporter.result(reason, error)
-        model = model_of(self.algorithm)
-        if self.settings.report_model and model:
-            return with_model(result, model, self.variables)
+        if self.settings.report_model and (learned := self._learned()):
+            return with_model(result, learned, self.variables)
         return result
+
+    def _learned(self) -> LearnedTerms | None:
+        return self.algorithm.learned_terms(self.search) if self.algorithm and self.search else None

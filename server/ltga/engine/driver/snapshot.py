@@ -1,10 +1,13 @@
 """State as MessagePack: dataclasses, tuples and arrays, never code."""
 
 import io
+from inspect import isclass
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+
+from ltga.engine.kernels.records import Record
 
 State = TypeVar("State")
 
@@ -24,4 +27,5 @@ def _from_array(array: Any) -> bytes:
 
 
 def _to_array(kind: type, stored: bytes) -> Any:
-    return np.load(io.BytesIO(stored), allow_pickle=False)
+    array = np.load(io.BytesIO(stored), allow_pickle=False)
+    return kind(array) if isclass(kind) and issubclass(kind, Record) else array

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from ltga.core.variables import Variables
-from ltga.engine.individual import FAILED, Individual, fitness_of
+from ltga.engine.accounts.individual import FAILED, Individual, fitness_of
 from ltga.engine.kernels.arrays import Bytes
-from ltga.engine.lanes.lane import Lane
-from ltga.engine.search import Search
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.search import Search
 
 
 def evaluate_starts(
@@ -20,7 +20,7 @@ def evaluate_starts(
         if start.fitness is None:
             unknown.append(solution)
         else:
-            fitness = fitness_of(float(start.fitness), float(start.violation), search.track.sign)
+            fitness = fitness_of(float(start.fitness), float(start.violation), search.context.sign)
             known.append(Individual(solution, fitness))
     starts = []
     for individual in known:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ltga.engine.algorithms.population import Population
 from ltga.engine.kernels.arrays import Bytes, Ints
 from ltga.engine.kernels.compile import kernel
+from ltga.engine.search.population import Population
 
 MOST_MEMBERS = 1024  # Past these, an even sample stands for the whole.
 MOST_VARIABLES = 1024

@@ -1,13 +1,11 @@
 """From a run's settings to the limits that its ledger keeps."""
 
-import math
-
 import numpy as np
 
-from ltga.engine.driver.ledger import Limits
-from ltga.engine.external.noisy import final_evaluations
-from ltga.engine.individual import Fitness, rounding_of
-from ltga.engine.run_setup import Kind, Setup
+from ltga.engine.accounts.individual import Fitness, rounding_of
+from ltga.engine.accounts.ledger import NO_GOAL, Limits
+from ltga.engine.driver.setup import Kind, Setup
+from ltga.engine.fitness.external.noisy import final_evaluations
 
 PATIENCE_WITH_TARGET = 30
 PATIENCE_PER_CANDIDATE = 200
@@ -20,9 +18,8 @@ def limits_of(setup: Setup) -> Limits:
     if settings.noisy and evaluations:
         evaluations -= final_evaluations(evaluations)
     patience = None
-    if settings.algorithm == "ltga":
-        generations = generations or variables
-    elif (evaluations, generations, settings.max_seconds) == (None, None, None):
+    generations = generations or setup.algorithm.default_generations(variables)
+    if (evaluations, generations, settings.max_seconds) == (None, None, None):
         candidates = 2 ** min(np.log2(sizes).sum(), 60)
         patience = min(_patience(kind, variables), int(PATIENCE_PER_CANDIDATE * candidates))
         patience *= 1 if settings.target is None else PATIENCE_WITH_TARGET
@@ -39,4 +36,4 @@ def _patience(kind: Kind, variables: int) -> int:
 
 
 def _goal(target: float | None, sign: float) -> Fitness:
-    return (math.inf, math.inf) if target is None else (0.0, target * sign - rounding_of(target))
+    return NO_GOAL if target is None else Fitness(0.0, target * sign - rounding_of(target))

@@ -1,7 +1,5 @@
 """Short names for kernels' arrays. Unsigned indices skip numba's check for negative ones."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,15 +11,6 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
-Record = Any  # named scalars that Python and kernels both change in place
-
-
-def record(**fields: type) -> np.dtype[Any]:
-    return np.dtype(list(fields.items()), align=True)
-
-
-def blank(layout: np.dtype[Any]) -> Record:
-    return np.zeros(1, layout)[0]
 
 
 def read_only(array: Bytes) -> Bytes:

@@ -1,11 +1,15 @@
 """Machine instructions and calls that numba has no spelling for."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 
 FITNESS_SIGNATURE = types.UniTuple(types.float64, 2)(
     types.Array(types.uint8, 1, "C", readonly=True), types.int64[::1], types.float64[::1]
@@ -55,13 +59,30 @@ def _call_fitness(typing: Any, address: Any, solution: Any, integers: Any, reals
         status, pair = context.call_conv.call_function(
             builder, function, returns, takes, arguments[1:]
         )
+        with cgutils.if_unlikely(builder, status.is_python_exc):
+            _clear_exception(context, builder)
         failure = ir.Constant.literal_array([ir.DoubleType()(float("nan"))] * 2)
         return builder.select(status.is_error, failure, pair)
 
     return returns(types.int64, *takes), generate
 
 
-popcount: Any = intrinsic(_popcount)
-load_flag: Any = intrinsic(_load_flag)
-call_python: Any = intrinsic(_call_python)
-call_fitness: Any = intrinsic(_call_fitness)
+def _clear_exception(context: Any, builder: Any) -> None:
+    """One from an objmode block. What is no Exception, such as Ctrl-C, unwinds the kernel."""
+    api = context.get_python_api(builder)
+    gil = api.gil_ensure()
+    test = ir.FunctionType(ir.IntType(32), [api.pyobj])
+    matches = cgutils.get_or_insert_function(builder.module, test, "PyErr_ExceptionMatches")
+    exception = builder.load(api.get_c_object("PyExc_Exception").bitcast(api.pyobjptr))
+    is_ordinary = cgutils.is_not_null(builder, builder.call(matches, [exception]))
+    with builder.if_then(is_ordinary):
+        api.err_clear()
+    api.gil_release(gil)
+    with builder.if_then(builder.not_(is_ordinary)):
+        context.call_conv.return_exc(builder)
+
+
+popcount: Callable[[np.uint64], int] = intrinsic(_popcount)
+load_flag: Callable[[Bytes], int] = intrinsic(_load_flag)
+call_python: Callable[[int], None] = intrinsic(_call_python)
+call_fitness: Callable[[int, Bytes, Longs, Doubles], tuple[float, float]] = intrinsic(_call_fitness)

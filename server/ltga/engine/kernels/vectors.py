@@ -1,11 +1,16 @@
 """A vector of 32 short integers as one numba value. LLVM splits it to fit any processor."""
 
-import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NewType
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, register_model
+
+from ltga.engine.kernels.arrays import Shorts
+
+Vector = NewType("Vector", object)
 
 WIDTH = 32
 _SHORTS = ir.VectorType(ir.IntType(16), WIDTH)
@@ -58,22 +63,17 @@ def _negate_below(typing: Any, vector: Any, left: Any, right: Any) -> Any:
     return _vector(_vector, _vector, _vector), generate
 
 
-def _define_operator(python_operator: Any, instruction: str) -> None:
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments)
-
-        return _vector(_vector, _vector), generate
-
-    compiled = intrinsic(apply)
-    overload(python_operator, inline="always")(
-        lambda left, right: (lambda left, right: compiled(left, right)) if left == _vector else None
-    )
+def _multiply(typing: Any, left: Any, right: Any) -> Any:
+    return _vector(_vector, _vector), lambda context, builder, _, pair: builder.mul(*pair)
 
 
-_define_operator(operator.add, "add")
-_define_operator(operator.mul, "mul")
-load: Any = intrinsic(_load)
-store: Any = intrinsic(_store)
-repeat: Any = intrinsic(_repeat)
-negate_below: Any = intrinsic(_negate_below)
+def _add(typing: Any, left: Any, right: Any) -> Any:
+    return _vector(_vector, _vector), lambda context, builder, _, pair: builder.add(*pair)
+
+
+load: Callable[[Shorts, int], Vector] = intrinsic(_load)
+store: Callable[[Shorts, int, Vector], None] = intrinsic(_store)
+repeat: Callable[[np.int16], Vector] = intrinsic(_repeat)
+add: Callable[[Vector, Vector], Vector] = intrinsic(_add)
+multiply: Callable[[Vector, Vector], Vector] = intrinsic(_multiply)
+negate_below: Callable[[Vector, Vector, Vector], Vector] = intrinsic(_negate_below)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ltga.engine.kernels.arrays import Floats, Indices, Ints
 from ltga.engine.kernels.compile import inlined, kernel
-from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.kernels.poller import Poller
 from ltga.engine.linkage.tree import Merges, Tree
 
 CHUNK = 2**15  # pairs scored at once; they stay in cache
@@ -14,7 +14,9 @@ _TILE = 32
 _GONE = 0x7F800000  # the bits of float32's infinity
 
 
-def link_densely(score: Callable[[Indices, Indices], Floats], order: Indices, pulse: Pulse) -> Tree:
+def link_densely(
+    score: Callable[[Indices, Indices], Floats], order: Indices, poller: Poller
+) -> Tree:
     """Ties go by `order`, a permutation of the variables."""
     count = len(order)
     matrix = np.empty((count, count), np.float32)
@@ -26,7 +28,7 @@ def link_densely(score: Callable[[Indices, Indices], Floats], order: Indices, pu
         row = end
     merges = Merges.room_for(count)
     sizes, gone, chain = np.ones(count, np.int32), *np.zeros((2, count), np.int32)
-    _merge_all(matrix, matrix.view(np.int32), order.copy(), sizes, gone, chain, merges, pulse)
+    _merge_all(matrix, matrix.view(np.int32), order.copy(), sizes, gone, chain, merges, poller)
     return Tree(merges, count - 1)
 
 
@@ -54,10 +56,10 @@ def _fill_rows(matrix: Floats, start: int, end: int, distances: Floats) -> None:
 
 
 @inlined
-def _mirror(matrix: Floats, pulse: Pulse) -> None:
+def _mirror(matrix: Floats, poller: Poller) -> None:
     matrix[0, 0] = np.inf
     for top in range(0, len(matrix), _TILE):
-        pulse.beat()
+        poller.poll()
         for column in range(min(top + _TILE, len(matrix))):
             for row in range(max(top, column + 1), min(top + _TILE, len(matrix))):
                 matrix[np.uint32(column), np.uint32(row)] = matrix[
@@ -89,12 +91,12 @@ def _merge_all(
     gone: Ints,
     chain: Ints,
     merges: Merges,
-    pulse: Pulse,
+    poller: Poller,
 ) -> None:
-    _mirror(matrix, pulse)
+    _mirror(matrix, poller)
     count, length = len(nodes), 0
     for merge in range(count - 1):
-        pulse.beat()
+        poller.poll()
         if length == 0:
             chain[0], length = 0, 1  # A merge keeps the lower slot, so slot 0 never goes.
         while True:

@@ -10,7 +10,7 @@ import numpy as np
 from ltga.core.errors import LtgaError
 from ltga.engine.fault import fault_in_plugin
 from ltga.engine.kernels.arrays import Bytes, Floats, Indices
-from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.kernels.poller import Poller
 from ltga.engine.linkage.dense import CHUNK, link_densely
 from ltga.engine.linkage.greedy import link_greedily
 from ltga.engine.linkage.metric import ClusterMetric, Metric
@@ -28,7 +28,7 @@ class Linkage:
     metric_name: str
     structure: Structure
     sparse: bool  # score only the pairs that share a term, if the metric scores pairs
-    pulse: Pulse
+    poller: Poller
     poll: Callable[[], None]
     latest: Tree | None = None  # of the whole population, or of the pyramid's lowest level
     _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
@@ -50,13 +50,13 @@ class Linkage:
         if isinstance(self.metric, ClusterMetric):
             return link_greedily(score_clusters, order)
         if not self.sparse:
-            return link_densely(score_pairs, order, self.pulse)
+            return link_densely(score_pairs, order, self.poller)
         first, second = self.structure.edges
         distances = np.empty(len(first), np.float32)
         for start in range(0, len(first), CHUNK):
             chunk = slice(start, start + CHUNK)
             distances[chunk] = score_pairs(first[chunk], second[chunk])
-        return link_sparsely(first, second, distances, order, self.pulse)
+        return link_sparsely(first, second, distances, order, self.poller)
 
     def _score(self, count: int, *arguments: Any) -> Floats:
         self.poll()
@@ -80,8 +80,8 @@ class Linkage:
         return distances
 
 
-def tree_of(structure: Structure, pulse: Pulse) -> Tree:
+def tree_of(structure: Structure, poller: Poller) -> Tree:
     """From the terms alone: variables that share one are at distance 0."""
     first, second = structure.edges
     order = np.arange(len(structure.variables), dtype=np.uint32)
-    return link_sparsely(first, second, np.zeros(len(first), np.float32), order, pulse)
+    return link_sparsely(first, second, np.zeros(len(first), np.float32), order, poller)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ltga.engine.kernels.arrays import Floats, Indices, Ints, Longs
 from ltga.engine.kernels.compile import inlined, kernel
-from ltga.engine.kernels.pulse import Pulse
+from ltga.engine.kernels.poller import Poller
 from ltga.engine.linkage.tree import Merges, Tree
 
 _RESOLUTION = 2**24  # Integer closeness sums alike from both ends, so the chain cannot cycle.
@@ -31,7 +31,7 @@ class _Graph(NamedTuple):
 
 
 def link_sparsely(
-    first: Indices, second: Indices, distances: Floats, order: Indices, pulse: Pulse
+    first: Indices, second: Indices, distances: Floats, order: Indices, poller: Poller
 ) -> Tree:
     """Chains start in `order`, a permutation of the variables."""
     count = len(order)
@@ -50,7 +50,7 @@ def link_sparsely(
         slots,
     )
     merges = Merges.room_for(count)
-    linked = _merge_all(graph, first, second, order, np.empty(2 * count, np.int32), merges, pulse)
+    linked = _merge_all(graph, first, second, order, np.empty(2 * count, np.int32), merges, poller)
     merges.distances[:] *= ceiling
     return Tree(merges, linked)
 
@@ -119,14 +119,14 @@ def _merge_all(
     order: Indices,
     chain: Ints,
     merges: Merges,
-    pulse: Pulse,
+    poller: Poller,
 ) -> int:
     _connect(graph, first, second)
     count, merge = len(order), 0
     for start in order:
         length = 0
         while length or (graph.parents[start] == start and graph.heads[start] >= 0):
-            pulse.beat()
+            poller.poll()
             if length == 0:
                 chain[0], length = start, 1
             top, before = chain[length - 1], chain[length - 2] if length > 1 else -1

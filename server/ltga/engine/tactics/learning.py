@@ -1,20 +1,27 @@
 """Learns a black box's terms, searches them for free, and evaluates what that finds."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import field
 
-from ltga.engine.lanes.opaque import ExternalLane, OpaqueLane
-from ltga.engine.learning.isolate import MAX_ORDER, Probe
-from ltga.engine.learning.model import LARGEST, Model, empty_model
-from ltga.engine.learning.probe import FINDINGS, TOO_DENSE, explore, verify
-from ltga.engine.learning.tables import as_terms
-from ltga.engine.search import Search
-from ltga.engine.tactics.commons import Commons
-from ltga.engine.tactics.tactic import BEHIND, FINISHED, LEADING, NEXT, UNPROMISING, Tactic
+from ltga.engine.model.bisection.isolate import MAX_ORDER, Probe
+from ltga.engine.model.bisection.polynomial import LARGEST, Model, empty_model
+from ltga.engine.model.bisection.probe import TOO_DENSE, Findings, explore, verify
+from ltga.engine.model.bisection.tables import as_terms
+from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.search.lanes.black_box import BlackBoxLane, ExternalLane
+from ltga.engine.search.search import Search
+from ltga.engine.tactics.tactic import (
+    BEHIND,
+    FINISHED,
+    LEADING,
+    NEXT,
+    UNPROMISING,
+    SharedState,
+    Tactic,
+)
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 PROMISING_REACH = 3.0
@@ -30,34 +37,43 @@ PASSES_PER_EVALUATION = 64  # at most; each search that finds nothing better qua
 NODES_PER_MOVE, MOST_NODES = 128, 2**20
 
 
-@dataclass
 class Learning(Tactic):
     model: Model | None = None
-    findings: NDArray[Any] = field(default_factory=lambda: np.zeros(1, FINDINGS))
+    findings: Findings = field(default_factory=Findings)
     passes: int = 0  # of the latest search of the model as it now is
     searched_nodes: int = 0
     fruitless: int = 0
     is_solved: bool = False  # That search proved its optimum.
 
+    @classmethod
+    def suited_to(cls, search: Search) -> Self | None:
+        applies = search.moves and not search.objective and not search.settings.noisy
+        return cls() if applies else None
+
+    def learned_terms(self, search: Search) -> LearnedTerms | None:
+        return as_terms(self.model, search.sizes) if self.model else None
+
     def weight(self, search: Search) -> float:
-        if self._is_hopeless(search) or self.running >= _most_lanes(search):
+        if self._is_hopeless(search) or self.share.running >= _most_lanes(search):
             return 0.0
         if not self.model:
             first = max(FIRST_SWEEPS * search.moves, FIRST_TURNS * len(search.lanes))
             has_base = max(map(abs, search.ledger.best_fitness)) < LARGEST
             return LEADING if has_base and search.ledger.evaluations >= first else 0.0
-        if self.findings["agreements"][0] >= AGREEMENTS:
+        if self.findings.agreements >= AGREEMENTS:
             return NEXT if self._search_is_due(search) else FINISHED
-        overrun = max(self.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes)), 1.0)
+        overrun = max(
+            self.share.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes)), 1.0
+        )
         return max(LEADING / overrun**3, BEHIND) if self._is_promising() else UNPROMISING
 
-    def step(self, search: Search, lane: OpaqueLane, commons: Commons) -> None:
+    def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
         assert best
         if not self.model:
             capacity = min(4096 + NODES_PER_MOVE * search.moves, MOST_NODES)
             self.model = empty_model(*best, search.sizes, capacity)
-            self.findings["reach"] = 2.0
+            self.findings.reach = 2.0
         probe = Probe(
             np.flatnonzero(search.sizes > 1).astype(np.uint32),
             np.empty(len(search.sizes), np.uint8),
@@ -65,27 +81,28 @@ class Learning(Tactic):
             min(evaluations // 2, LARGEST_TABLE),
         )
         lane.draft.solution[:] = self.model.base
-        if self.findings["agreements"][0] >= AGREEMENTS and self._search_is_due(search):
+        if self.findings.agreements >= AGREEMENTS and self._search_is_due(search):
             self._search_model(search, lane, probe)
         else:
-            probes = 1 + min(6 + int(self.findings["terms"][0]), MOST_PROBES) // len(search.lanes)
+            probes = 1 + min(6 + self.findings.terms, MOST_PROBES) // len(search.lanes)
             is_helped = _most_lanes(search) < len(search.lanes)
-            with lane.wishing() if isinstance(lane, ExternalLane) and is_helped else nullcontext():
+            helpers = lane.prefetching if isinstance(lane, ExternalLane) else nullcontext
+            with helpers() if is_helped else nullcontext():
                 lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
 
     def _is_hopeless(self, search: Search) -> bool:
-        reach, _, _, _, density, *_ = self.findings[0].item()
+        reach, density = self.findings.reach, self.findings.density
         # A long reach shows that the variables which all interact are few enough to learn.
         is_short = reach < max(LONG_REACH * len(search.sizes), PROMISING_REACH)
         is_full = self.model is not None and self.model.totals["nodes"][0] == len(self.model.nodes)
         return bool(is_full or (density >= TOO_DENSE and is_short))
 
     def _is_promising(self) -> bool:
-        reach, _, terms, rejections, density, *_ = self.findings[0].item()
-        return bool(
-            (reach >= PROMISING_REACH or terms < TERMS_TO_JUDGE_REACH)
-            and (density < TOO_DENSE or terms < TERMS_TO_JUDGE_DENSITY)
-            and rejections <= FREE_REJECTIONS + REJECTIONS_PER_TERM * terms
+        found = self.findings
+        return (
+            (found.reach >= PROMISING_REACH or found.terms < TERMS_TO_JUDGE_REACH)
+            and (found.density < TOO_DENSE or found.terms < TERMS_TO_JUDGE_DENSITY)
+            and found.rejections <= FREE_REJECTIONS + REJECTIONS_PER_TERM * found.terms
         )
 
     def _search_is_due(self, search: Search) -> bool:
@@ -95,11 +112,11 @@ class Learning(Tactic):
         earned = max(PASSES_PER_EVALUATION / 4**self.fruitless, 0.5) * search.ledger.evaluations
         return not self.is_solved and 2 * self.passes <= earned
 
-    def _search_model(self, search: Search, lane: OpaqueLane, probe: Probe) -> None:
+    def _search_model(self, search: Search, lane: BlackBoxLane, probe: Probe) -> None:
         assert self.model and search.ledger.tally.best
         self.searched_nodes = int(self.model.totals["nodes"][0])
         self.passes = max(2 * self.passes, FIRST_PASSES)
-        terms, _ = as_terms(self.model, search.sizes)
+        terms = as_terms(self.model, search.sizes).terms
         solution, self.is_solved = search.solve_other(search, terms, self.passes)
         best = search.ledger.best_fitness
         if not lane.perform(verify, self.model, self.findings, probe, solution):

@@ -1,35 +1,83 @@
-"""What the portfolio needs of a tactic."""
+"""What the default algorithm needs of a tactic, and what the tactics share."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from ltga.engine.search import Search
-from ltga.engine.tactics.commons import Commons
+import msgspec
+
+from ltga.engine.accounts.individual import Individual
+from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.search.pyramid import Pyramid
+from ltga.engine.search.search import Search
+from ltga.engine.tactics.annealing_schedule import AnnealingSchedule
 
 # Weights. A tactic's merit lies between LEAST_MERIT and 1 above it.
 AT_ONCE, NEXT, NEARLY_ALL, LEADING = 1e6, 1e3, 400.0, 20.0
 LEAST_MERIT = 0.15
 BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
+WIN_MEMORY = 0.7
 
 
 @dataclass
-class Tactic(ABC):
-    """All of a tactic's fields go into snapshots."""
+class SharedState:
+    waiting: list[Individual]  # to go up the pyramid before any random solution
+    pyramid: Pyramid = field(default_factory=Pyramid)
+    annealing: AnnealingSchedule = field(default_factory=AnnealingSchedule)
 
-    debt: float = 0.0  # effort that it has had in advance; it pays that off at its weight
-    cost: int = 1  # of its latest step, in ticks
+
+@dataclass
+class Share:
+    """A tactic's part of the effort, in ticks. It changes only through these methods."""
+
+    debt: float = 0.0  # effort that it has had in advance, and pays off at its weight
+    cost: int = 1  # of its latest step
     spent: int = 0
-    running: int = 0
-    wins: float = 0.0  # its share of the recent improvements on the best
+    running: int = 0  # steps under way
+    wins: float = 0.0  # its part of the recent improvements on the best
 
     @property
     def merit(self) -> float:
         return LEAST_MERIT + self.wins
 
-    @abstractmethod
+    def begin_step(self) -> int:
+        """Charges its likely cost in advance, or every free lane would choose it too."""
+        self.debt += self.cost
+        self.running += 1
+        return self.cost
+
+    def end_step(self, charged: int, effort: int) -> None:
+        self.running -= 1
+        self.cost = max(effort, 1)
+        self.spent += self.cost
+        self.repay(charged - self.cost)
+
+    def repay(self, effort: float) -> None:
+        self.debt = max(self.debt - effort, 0.0)
+
+    def note_improvement(self, is_own: bool) -> None:
+        self.wins = self.wins * WIN_MEMORY + (1 - WIN_MEMORY) * is_own
+
+
+class Tactic(msgspec.Struct, tag=True, dict=True):
+    """Its fields are all of its state, and go into snapshots."""
+
+    share: Share = msgspec.field(default_factory=Share)
+
+    @classmethod
+    def suited_to(cls, search: Search) -> Self | None:
+        """A new one, or None if it does not apply to this search."""
+        raise NotImplementedError
+
     def weight(self, search: Search) -> float:
         """Its claim on the effort just now, or 0 if it has nothing to do."""
+        return self.share.merit
 
-    @abstractmethod
-    def step(self, search: Search, lane: Any, commons: Commons) -> None: ...
+    def step(self, search: Search, lane: Any, shared: SharedState) -> None:
+        """`lane` is of the kind that `suited_to` saw."""
+        raise NotImplementedError
+
+    def review(self, search: Search) -> None:
+        """Called after every step of any tactic."""
+
+    def learned_terms(self, search: Search) -> LearnedTerms | None:
+        return None

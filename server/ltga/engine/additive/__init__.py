@@ -1,1 +1,0 @@
-"""The search over terms: partial evaluation, and what only it makes possible."""

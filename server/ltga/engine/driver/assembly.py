@@ -1,0 +1,86 @@
+"""Puts a search together from its setup."""
+
+from contextlib import suppress
+from typing import Any
+
+from ltga.core.evaluator import Evaluator
+from ltga.core.function import UserFunction
+from ltga.core.problem import Problem
+from ltga.core.result import StopReason
+from ltga.core.settings import Settings
+from ltga.core.terms import Terms
+from ltga.core.variables import Variables
+from ltga.engine.accounts.clock import Clock
+from ltga.engine.accounts.context import Context
+from ltga.engine.accounts.ledger import UNLIMITED, Ledger, Limits, Stop, Tally
+from ltga.engine.accounts.turns import ThreadedTurns, Turns
+from ltga.engine.algorithms.portfolio import Portfolio
+from ltga.engine.driver.setup import Kind, Setup
+from ltga.engine.fitness.compiled import CompiledFunction
+from ltga.engine.fitness.external.noisy import NoisyOracle
+from ltga.engine.fitness.external.oracle import Oracle
+from ltga.engine.fitness.external.window import Journal, Window
+from ltga.engine.fitness.terms.objective import Objective
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.linkage.learn import Linkage
+from ltga.engine.search.lanes.black_box import CompiledLane, ExternalLane
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.lanes.terms import TermLane
+from ltga.engine.search.search import Search
+
+FIRST_EPOCH_TICKS = 2**27
+FIRST_EPOCH_EVALUATIONS = 20_000
+
+
+def assemble(
+    setup: Setup,
+    ledger: Ledger,
+    clock: Clock,
+    evaluator: Evaluator | None = None,
+    journal: Journal | None = None,
+) -> Search:
+    problem, settings, kind = setup.problem, setup.settings, setup.kind
+    sizes, count = problem.variables.sizes, settings.parallelism or 1
+    function = CompiledFunction.of(problem) if kind is Kind.COMPILED else None
+    threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
+    threaded = threaded and not (function and function.code.starts_threads)
+    turns = ThreadedTurns(settings.threads, clock) if threaded else Turns()
+    context = Context(sizes, setup.sign, ledger, clock, turns, count)
+    linkage = Linkage(
+        setup.metric,
+        str(settings.metric),
+        setup.structure,
+        setup.links_sparsely,
+        clock.poller,
+        clock.poll,
+    )
+    lanes: list[Lane[Any]]
+    if kind is Kind.TERMS:
+        assert problem.terms is not None
+        objective = Objective(problem.terms, sizes, context.sign)
+        lanes = [TermLane(context, objective) for _ in range(count)]
+        return Search(settings, context, lanes, linkage, FIRST_EPOCH_TICKS, _solve_other)
+    if function:
+        lanes = [CompiledLane(context, function) for _ in range(count)]
+        return Search(
+            settings, context, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes), _solve_other
+        )
+    window = Window(context, evaluator or UserFunction.of(problem), journal)
+    oracle = (NoisyOracle if settings.noisy else Oracle)(context, window)
+    lanes = [ExternalLane(context, oracle) for _ in range(count)]
+    # Its journal takes the place of snapshots, so its lanes never have to wait for each other.
+    return Search(settings, context, lanes, linkage, UNLIMITED, _solve_other, oracle)
+
+
+def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:
+    settings = Settings(seed=int(outer.random.integers(2**53)), maximize=True, metric="pairwise")
+    ledger = Ledger(len(outer.sizes), Limits(evaluations), Tally())
+    problem = Problem(Variables(outer.sizes), terms=terms)
+    search = assemble(Setup.of(problem, settings, Kind.TERMS), ledger, outer.context.clock)
+    search.reseed(0)
+    portfolio = Portfolio.begin(search, [])
+    with suppress(Stop):
+        while True:
+            portfolio.advance(search)
+    assert ledger.tally.best
+    return ledger.tally.best.solution, ledger.stop_reason is StopReason.EXHAUSTED

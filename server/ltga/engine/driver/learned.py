@@ -1,0 +1,39 @@
+"""What a search has learned of its problem's structure, for the result."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ltga.core.problem import Problem
+from ltga.core.result import Result
+from ltga.core.tables_json import write_tables
+from ltga.core.variables import Variables
+from ltga.engine.linkage.learn import tree_of
+from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.search.search import Search
+
+
+def with_model(result: Result, learned: LearnedTerms, variables: Variables) -> Result:
+    terms, violation_offset = learned
+    # A table cannot hold a negative violation; without the offset, they would all be wrong.
+    violations = terms.violations if violation_offset >= 0 else np.empty(0)
+    violations[-1:] += violation_offset
+    values = terms.values if result.maximize else 0.0 - terms.values
+    terms = replace(terms, values=values, violations=violations)
+    names: list[int | str] = list(variables.named or range(len(variables)))
+    groups = [terms.members[start:end].tolist() for start, end in pairwise(terms.starts.tolist())]
+    return replace(
+        result,
+        interactions=[[names[member] for member in group] for group in sorted(groups) if group[1:]],
+        model=write_tables(Problem(variables, result.maximize, terms)).decode(),
+    )
+
+
+def provide_tree(search: Search, learned: LearnedTerms | None) -> None:
+    """A run that ended before any mixing still knows of terms, given or learned."""
+    structure = search.linkage.structure
+    if learned:
+        structure = replace(structure, terms=learned.terms)
+    if structure.known and not search.linkage.latest:
+        search.linkage.latest = tree_of(structure, search.context.clock.poller)

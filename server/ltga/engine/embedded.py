@@ -1,0 +1,53 @@
+"""The embedded call."""
+
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from os import PathLike
+from typing import Any
+
+from ltga.core.as_problem import as_problem
+from ltga.core.errors import SpecError
+from ltga.core.evaluator import BATCH_PARALLELISM, Evaluator
+from ltga.core.function import UserFunction
+from ltga.core.listeners import OnUpdate, as_listener
+from ltga.core.result import Result
+from ltga.core.settings import Settings
+
+
+def solve(
+    problem: Any,
+    *,
+    variables: Any = None,
+    batch: bool = False,
+    executor: Executor | None = None,
+    on_update: OnUpdate = None,
+    checkpoint: str | PathLike[str] | None = None,
+    **settings: Any,
+) -> Result:
+    """Optimizes a problem, a dimod model, or a function of `variables`.
+
+    The other keywords are the fields of `Settings`. Ctrl-C gives the best so far.
+    """
+    from ltga.engine.driver.run import run  # and with it numba, which takes a while
+
+    problem = as_problem(problem, variables=variables, batch=batch)
+    if executor is not None and settings.get("parallelism") is None:
+        settings["parallelism"] = BATCH_PARALLELISM
+    parsed = Settings.from_keywords(**settings)
+    with ExitStack() as stack:
+        evaluator: Evaluator | None = None
+        if executor is not None:
+            from ltga.core.executor import ExecutorEvaluator
+
+            if problem.function is None:
+                raise SpecError("executor goes with a function; for terms, set threads")
+            evaluator = stack.enter_context(
+                ExecutorEvaluator(
+                    UserFunction.of(problem),
+                    executor,
+                    parsed.evaluation_timeout,
+                    parsed.parallelism,
+                )
+            )
+        listener = as_listener(on_update)
+        return run(problem, parsed, evaluator=evaluator, on_update=listener, checkpoint=checkpoint)

@@ -1,0 +1,1 @@
+"""A sum of terms, checked, and in each form that the search needs."""

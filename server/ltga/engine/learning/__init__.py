@@ -1,1 +1,0 @@
-"""Learning a black box as a sum of small terms, from its evaluations."""

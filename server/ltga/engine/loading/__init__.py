@@ -1,0 +1,1 @@
+"""The plugins' contracts, and finding and calling plugins."""

@@ -1,0 +1,1 @@
+"""What is fitted to a black box's evaluations."""

@@ -1,0 +1,1 @@
+"""Learns a sum of small terms exactly, by probing the function and bisecting."""

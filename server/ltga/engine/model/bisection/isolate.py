@@ -1,0 +1,108 @@
+"""Where a probe disagrees with the model, bisects down to a few variables that still do."""
+
+from typing import NamedTuple
+
+from ltga.engine.kernels.arrays import Bytes, Indices
+from ltga.engine.kernels.compile import inlined, subroutine
+from ltga.engine.model.bisection.fit import UNFIT
+from ltga.engine.model.bisection.polynomial import Model
+from ltga.engine.search.drafts.black_box import BlackBoxDraft
+
+MAX_ORDER = 10
+LOOKAHEAD = 3
+AGREES, DISAGREES = 0, 1
+
+
+class Probe(NamedTuple):
+    """A lane's own scratch. Between steps, its draft holds the base."""
+
+    variables: Indices  # a permutation; a probe changes the first so many
+    values: Bytes  # by variable
+    group: Indices  # sorted
+    largest_table: int
+
+
+@inlined
+def _place(draft: BlackBoxDraft, probe: Probe, count: int, order: int, values: Bytes) -> None:
+    for part in (probe.variables[:count], probe.group[:order]):
+        for variable in part:
+            draft.solution[variable] = values[variable]
+
+
+@subroutine
+def _prefetch_steps(
+    draft: BlackBoxDraft, model: Model, probe: Probe, agrees: int, count: int, order: int
+) -> None:
+    """All that the next steps of a bisection may ask, so that they take the time of one."""
+    for path in range(2**LOOKAHEAD - 1, 0, -1):
+        low, high, turns = agrees, count, path
+        while turns > 1:
+            low, high = ((low + high) // 2, high) if turns & 1 else (low, (low + high) // 2)
+            turns >>= 1
+        if high - low > 1:
+            _place(draft, probe, (low + high) // 2, order, probe.values)
+            draft.prefetch()
+            _place(draft, probe, (low + high) // 2, order, model.base)
+
+
+@subroutine
+def compare(
+    draft: BlackBoxDraft, model: Model, probe: Probe, count: int, order: int, known: int
+) -> int:
+    """Evaluates the base, changed in `count` variables of the probe and `order` of the group."""
+    _place(draft, probe, count, order, probe.values)
+    fitness = draft.attempt()
+    predicted = 0j
+    for part in (probe.variables[:count], probe.group[:order]):
+        predicted += model.predict(draft.solution, part, known)
+    _place(draft, probe, count, order, model.base)
+    if not model.can_hold(fitness):
+        return UNFIT
+    return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
+
+
+@inlined
+def insert(group: Indices, order: int, variable: int) -> None:
+    while order and group[order - 1] > variable:
+        group[order] = group[order - 1]
+        order -= 1
+    group[order] = variable
+
+
+@inlined
+def _bisect(
+    draft: BlackBoxDraft, model: Model, probe: Probe, count: int, order: int, known: int
+) -> int:
+    """The fewest of the probe's first variables with which the group still disagrees."""
+    agrees, step = 0 if order else 1, 0
+    while True:
+        middle = (agrees + count) // 2
+        if draft.state.prefetch and step % LOOKAHEAD == 0:
+            _prefetch_steps(draft, model, probe, agrees, count, order)
+        is_first = step == 0 and order >= 2
+        if is_first and compare(draft, model, probe, 0, order, known) != AGREES:
+            return 0
+        if count - agrees <= 1:
+            return count
+        if compare(draft, model, probe, middle, order, known) == AGREES:
+            agrees = middle
+        else:
+            count = middle
+        step += 1
+
+
+@inlined
+def isolate(draft: BlackBoxDraft, model: Model, probe: Probe, count: int, known: int) -> int:
+    """Gathers a minimal group that still disagrees, and gives its size, or 0 if it is too large."""
+    order, entries = 0, 1
+    while count:
+        count = _bisect(draft, model, probe, count, order, known)
+        if count == 0:
+            break
+        count -= 1
+        entries *= draft.sizes[probe.variables[count]]
+        if order == MAX_ORDER or entries > probe.largest_table:
+            return 0
+        insert(probe.group, order, probe.variables[count])
+        order += 1
+    return order

@@ -1,0 +1,1 @@
+"""Kernels that climb, anneal and mix on a draft."""

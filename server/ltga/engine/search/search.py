@@ -1,0 +1,102 @@
+"""What an algorithm works with."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ltga.core.errors import LtgaError
+from ltga.core.settings import Settings
+from ltga.core.terms import Terms
+from ltga.engine.accounts.context import Context
+from ltga.engine.accounts.individual import FAILED, Individual
+from ltga.engine.accounts.ledger import FIRST_FAILURES
+from ltga.engine.fitness.external.oracle import Oracle
+from ltga.engine.fitness.terms.objective import Objective
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.linkage.learn import Linkage
+from ltga.engine.search.lanes.lane import Lane
+from ltga.engine.search.lanes.terms import TermLane
+
+Task = Callable[[Any], None]  # It takes a lane.
+REDRAWS = 10
+LONGEST_EPOCH_TICKS = 2**32
+
+
+@dataclass
+class Search:
+    settings: Settings
+    context: Context
+    lanes: Sequence[Lane[Any]]
+    linkage: Linkage
+    first_epoch: int  # ticks
+    # Searches other terms for so many evaluations. Gives the best, and whether it is the optimum.
+    solve_other: Callable[["Search", Terms, int], tuple[Bytes, bool]]
+    oracle: Oracle | None = None  # where the fitness is external
+    random: np.random.Generator = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.ledger, self.sizes = self.context.ledger, self.context.sizes
+        self.moves = int(self.sizes.sum()) - len(self.sizes)  # changes of one variable
+        # Lanes that never run at the same moment may all change one tactic's state.
+        self.shares_state = self.oracle is not None
+        self._alike = int(self.sizes[0]) if (self.sizes == self.sizes[0]).all() else None
+
+    @property
+    def objective(self) -> Objective | None:
+        """The terms, unless this is a black box."""
+        lane = self.lanes[0]
+        return lane.objective if isinstance(lane, TermLane) else None
+
+    def reseed(self, epoch: int) -> None:
+        """All randomness starts afresh with each epoch, so a snapshot need hold none."""
+        self.random = np.random.default_rng([self.settings.seed or 0, epoch])
+        for lane in self.lanes:
+            lane.reset(self.random.bit_generator.random_raw())
+
+    def each(self, tasks: Iterable[Task]) -> None:
+        """Each lane takes the next task when it is free. Returns when all are done."""
+        remaining = iter(tasks)
+
+        def work(lane: Lane[Any]) -> None:
+            for task in remaining:
+                task(lane)
+
+        self.context.turns.run([partial(work, lane) for lane in self.lanes])
+        self.ledger.check()
+
+    def random_solution(self) -> Bytes:
+        return self.random.integers(self._alike or self.sizes, size=len(self.sizes)).astype(
+            np.uint8
+        )
+
+    def fresh(self, lane: Lane[Any]) -> Individual:
+        """A random solution, held by the lane. One that fails is drawn again."""
+        tally, draws = self.ledger.tally, 0
+        while True:
+            individual = lane.evaluate(self.random_solution())
+            draws += 1
+            has_worked = self.ledger.evaluations > tally.failed_evaluations
+            if individual.fitness > FAILED or (has_worked and draws >= REDRAWS):
+                return individual
+            # Failures near a warm start say little of the function as a whole.
+            failures = draws if self.settings.warm_start else tally.failed_evaluations
+            if not has_worked and failures >= FIRST_FAILURES:
+                raise LtgaError(f"the first {failures} candidates all failed: {self.ledger.error}")
+
+    def epoch(self) -> Iterator[None]:
+        """Yields until it is time for all lanes to finish, so that a snapshot can be taken."""
+        tally = self.ledger.tally
+        each = max(self.first_epoch, min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
+        end = tally.ticks + each * len(self.lanes)  # Threads idle while the last task ends.
+        while tally.ticks < end:
+            yield
+
+    def salvage(self) -> None:
+        """After an interruption: books what the lanes had spent and found."""
+        for lane in self.lanes:
+            lane.settle()
+        if self.oracle:
+            self.oracle.salvage()

@@ -1,0 +1,22 @@
+"""The tactics. A new one needs only its file and a line here. In a tie, the earlier goes first."""
+
+from typing import get_args
+
+from ltga.engine.tactics.annealing import Annealing
+from ltga.engine.tactics.elimination.tactic import Elimination
+from ltga.engine.tactics.learning import Learning
+from ltga.engine.tactics.mixing import Mixing
+from ltga.engine.tactics.tactic import Tactic
+from ltga.engine.tactics.walking.tactic import Walking
+
+# A union, so that a snapshot can be read back by its type.
+# fmt: off
+AnyTactic = (
+    Elimination
+    | Annealing
+    | Walking
+    | Learning
+    | Mixing
+)
+# fmt: on
+TACTICS: tuple[type[Tactic], ...] = get_args(AnyTactic)

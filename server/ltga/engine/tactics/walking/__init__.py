@@ -1,0 +1,1 @@
+"""A randomised local search on a black box, which also crosses plateaus."""
