@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from ltga.core.dispatch.batch import Blame, Fault
+from ltga.core.dispatch.capacity import MAX_BATCH_BYTES
 from ltga.core.dispatch.dispatcher import Dispatcher, Worker
-from ltga.core.dispatch.job import MAX_BATCH_BYTES, Job
+from ltga.core.dispatch.job import Job
 from ltga.core.dispatch.notice import notice
 from ltga.core.evaluator import Answers
 from ltga.core.variables import Variables

@@ -1,14 +1,17 @@
 """The Run and Result messages that the server puts together itself."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from typing import TypeVar
 
 from google.protobuf.message import Message
 
+from ltga.core.text import one_line
 from ltga.v1 import run_pb2, spec_pb2
 
 M = TypeVar("M", bound=Message)
+
+MAX_LISTED_BYTES = 2**20
 
 _STATES = {
     run_pb2.STOP_REASON_CANCELLED: run_pb2.RUN_STATE_CANCELLED,
@@ -35,6 +38,22 @@ def ended(run: run_pb2.Run, result: run_pb2.Result) -> run_pb2.Run:
     run.state = _STATES.get(result.stop_reason, run_pb2.RUN_STATE_FINISHED)
     run.result.CopyFrom(result)
     return run
+
+
+def abridge(run: run_pb2.Run) -> None:
+    """Cuts short the texts of a run that is too large to list. Its stored spec stays whole."""
+    if run.ByteSize() > MAX_LISTED_BYTES:
+        _cut_texts(run)
+
+
+def _cut_texts(message: Message) -> None:
+    for field, value in message.ListFields():
+        if isinstance(value, str):
+            setattr(message, field.name, one_line(value))
+        elif isinstance(value, Message):
+            _cut_texts(value)
+        elif isinstance(value, MutableMapping):
+            value.update({key: one_line(text) for key, text in value.items()})
 
 
 def brief(result: run_pb2.Result) -> run_pb2.Result:

@@ -8,7 +8,6 @@ from functools import partial
 from ltga.client.endpoint import Endpoint
 from ltga.client.evaluation.backend import Backend, FunctionBackend, close_all
 from ltga.client.evaluation.crew import Crew
-from ltga.client.evaluation.program import Program
 from ltga.core.dispatch.batch import Batch
 from ltga.core.dispatch.local import LocalEvaluator
 from ltga.core.evaluator import Answers
@@ -30,6 +29,8 @@ def serving(
 
 def serving_command(endpoint: Endpoint, pool: str, command: Sequence[str], workers: int) -> Crew:
     """A context in which copies of a program evaluate for a pool."""
+    from ltga.client.evaluation.program import Program  # needs POSIX, which a function does not
+
     return Crew(endpoint, pool, partial(Program, command), workers)
 
 
@@ -42,6 +43,7 @@ def command_evaluator(
     parallelism: int | None = None,
 ) -> Iterator[LocalEvaluator]:
     """Copies of a program as the `Evaluator` of a run in this process."""
+    from ltga.client.evaluation.program import Program
 
     def start(program: Program, batch: Batch) -> Future[Answers]:
         return threads.submit(program.evaluate, batch)

@@ -6,6 +6,7 @@ import json
 import numpy as np
 
 from ltga.core.dispatch.batch import Batch, Blame, Fault
+from ltga.core.dispatch.capacity import capacity_of, values_json
 from ltga.core.evaluator import Answers
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
@@ -19,10 +20,12 @@ def write_batch(batch: Batch, batch_id: int, message: api.EvaluateRequest) -> No
     message.batch_id = batch_id
     message.ids.extend(batch.ids.tolist())
     message.variable_count = len(batch.variables)
-    message.candidates = batch.candidates.tobytes()
     message.timeout_seconds = batch.timeout or 0.0
-    if batch.variables.named:
+    if capacity_of(batch.variables).lists_all_values:
+        message.candidates = batch.candidates.tobytes()
         message.MergeFromString(_names_field(batch.variables))
+    else:
+        _write_values_in_use(batch, message)
 
 
 def read_batch(message: api.EvaluateRequest) -> Batch:
@@ -67,11 +70,19 @@ def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault
     return Answers(batch.ids, values, violations, errors)
 
 
+def _write_values_in_use(batch: Batch, message: api.EvaluateRequest) -> None:
+    candidates = np.empty_like(batch.candidates)
+    for column, (name, values) in enumerate((batch.variables.named or {}).items()):
+        used, candidates[:, column] = np.unique(batch.candidates[:, column], return_inverse=True)
+        message.variables.add(name=name, values_json=values_json([values[at] for at in used]))
+    message.candidates = candidates.tobytes()
+
+
 @functools.lru_cache(maxsize=16)
 def _names_field(variables: Variables) -> bytes:
     message = api.EvaluateRequest()
     for name, values in (variables.named or {}).items():
-        message.variables.add(name=name, values_json=json.dumps(values, separators=(",", ":")))
+        message.variables.add(name=name, values_json=values_json(values))
     return message.SerializeToString()
 
 

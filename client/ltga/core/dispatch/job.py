@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltga.core.dispatch.batch import BLAME_LIMIT, Blame, Fault, failed
+from ltga.core.dispatch.capacity import capacity_of
 from ltga.core.dispatch.pace import Pace
 from ltga.core.evaluator import Answers
 from ltga.core.variables import Variables
 
-MAX_BATCH_BYTES = 2**20
 COPY_BACK_OFF = 3
 # Evaluators often die together. This lets the news arrive before their work is handed on.
 LOSS_DELAY = 0.05
@@ -55,7 +55,7 @@ class Job:
         self._fresh: deque[Work] = deque()
         self._fresh_count = 0
         self._retries: deque[Work] = deque()
-        self._largest_batch = max(1, MAX_BATCH_BYTES // len(variables))
+        self._largest_batch = capacity_of(variables).candidates
 
     def add(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> None:
         self._fresh.append(Work(ids, candidates))

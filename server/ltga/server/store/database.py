@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"ltga")
+CHECKPOINTS = "checkpoints"  # the folder beside the database
 
 # A BLOB is a serialized message of ltga.v1. Those that may be large have a table each, because
 # SQLite rewrites a whole row to change any of it.
@@ -67,10 +68,11 @@ class Database:
     """Each read and each write is one transaction. Reads never wait for writes."""
 
     def __init__(self, folder: Path) -> None:
-        self._lock = filelock.FileLock(folder / "lock", blocking=False)
+        self._lock = filelock.FileLock(folder / "lock", mode=0o600, blocking=False)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire()
+            _keep_private(folder)
             self._writer = _Session(folder / "runs.sqlite")
             self._writer.prepare()
             self._reader = _Session(folder / "runs.sqlite")
@@ -92,6 +94,16 @@ class Database:
         return await self._writer.transact("write to", work)
 
 
+def _keep_private(folder: Path) -> None:
+    """The folder itself may be the user's, with other things in it, so it is left as it is."""
+    # SQLite gives the files that it makes beside a database the database's own permissions.
+    (folder / "runs.sqlite").touch(0o600)
+    (folder / CHECKPOINTS).mkdir(0o700, exist_ok=True)
+    for path in (folder / CHECKPOINTS, *folder.glob("runs.sqlite*")):
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
 class _Session:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -100,7 +112,7 @@ class _Session:
     def prepare(self) -> None:
         connection = self._connection
         application, version, tables = connection.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_schema) "
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if tables and application != APPLICATION_ID:

@@ -8,7 +8,7 @@ from typing import Any
 from ltga.client.errors import NotFoundError, RequestIdError, StateError
 from ltga.server import summaries
 from ltga.server.store import updates
-from ltga.server.store.database import Database
+from ltga.server.store.database import CHECKPOINTS, Database
 from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
 from ltga.v1 import run_pb2
 
@@ -25,8 +25,7 @@ class Unfinished:
 class Store:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
-        self._checkpoints = folder / "checkpoints"
-        self._checkpoints.mkdir(exist_ok=True)
+        self._checkpoints = folder / CHECKPOINTS
 
     def close(self) -> None:
         self._database.close()
@@ -124,7 +123,7 @@ class Store:
                 if len(runs) == size or taken > PAGE_BYTES:
                     return runs, number + 1
                 runs.append(_run(run, progress))
-                taken += len(run)
+                taken += runs[-1].ByteSize()
             return runs, 0
 
         return await self._database.read(page)
@@ -161,6 +160,7 @@ def _run(listed: bytes, progress: bytes = b"", result: bytes | None = None) -> r
     run = run_pb2.Run.FromString(listed)
     if progress:
         run.progress.ParseFromString(progress)
+    summaries.abridge(run)
     if result is not None:
         run.result.ParseFromString(result)
     return run

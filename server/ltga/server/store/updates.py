@@ -21,10 +21,11 @@ def append(db: Connection, run_id: str, progress: Progress) -> None:
         [(run_id, entry.sequence, entry.improves, entry.update) for entry in entries],
     )
     added = sum(max(len(entry.update), LEAST_WEIGHT) for entry in entries if not entry.improves)
-    [(filler,)] = db.execute(
-        "UPDATE runs SET progress = ?, filler = filler + ? WHERE id = ? RETURNING filler",
+    db.execute(
+        "UPDATE runs SET progress = ?, filler = filler + ? WHERE id = ?",
         (progress.latest, added, run_id),
     )
+    [(filler,)] = db.execute("SELECT filler FROM runs WHERE id = ?", (run_id,))
     if filler > MAX_FILLER:
         _thin(db, run_id)
 
