@@ -1,9 +1,11 @@
 """Where candidates go when their fitness is not compiled into the search."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,30 +13,61 @@ from numpy.typing import NDArray
 LANES_PER_EVALUATOR = 3
 BATCH_PARALLELISM = 16  # the default, wherever candidates can be evaluated side by side
 
-Answer = tuple[float, float, str]  # the fitness, the violation, and why it failed
+
+class Answer(msgspec.Struct, array_like=True, gc=False):
+    """The outcome of one evaluation. Logs store it by position, so a new field goes last."""
+
+    value: float  # in the user's own direction; the evaluation failed if it is not finite
+    violation: float = 0.0
+    error: str = ""  # what went wrong; empty where the objective itself answered NaN
+    extras: str = ""  # JSON, or empty
+    duration: float = 0.0  # seconds
+
+    @classmethod
+    def failure(cls, error: str, extras: str = "") -> "Answer":
+        return cls(math.nan, 0.0, error.encode(errors="backslashreplace").decode(), extras)
+
+    @property
+    def has_failed(self) -> bool:
+        return not (math.isfinite(self.value) and math.isfinite(self.violation))
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """Fitness in the user's own direction. A value that is not finite is a failed evaluation."""
+    """A batch's answers, as columns."""
 
     ids: NDArray[np.int64]
     values: NDArray[np.float64]
     violations: NDArray[np.float64]
     errors: dict[int, str] = field(default_factory=dict)  # by id
+    extras: dict[int, str] = field(default_factory=dict)  # by id
+    durations: NDArray[np.float64] | None = None  # None if the evaluator did not time them
 
     @classmethod
     def of(cls, ids: NDArray[np.int64], answers: Iterable[Answer]) -> "Answers":
-        values, violations, texts = zip(*answers, strict=True)
-        errors = {id_: text for id_, text in zip(ids.tolist(), texts, strict=True) if text}
-        return cls(ids, np.array(values), np.array(violations), errors)
+        each = dict(zip(ids.tolist(), answers, strict=True))
+        numbers = [(answer.value, answer.violation, answer.duration) for answer in each.values()]
+        values, violations, durations = np.array(numbers, np.float64).T
+        errors = {id_: answer.error for id_, answer in each.items() if answer.error}
+        extras = {id_: answer.extras for id_, answer in each.items() if answer.extras}
+        return cls(ids, values, violations, errors, extras, durations if durations.any() else None)
 
-    def one_by_one(self) -> list[tuple[int, Answer]]:
-        columns = self.ids.tolist(), self.values.tolist(), self.violations.tolist()
-        return [
-            (id_, (value, violation, self.errors.get(id_, "")))
-            for id_, value, violation in zip(*columns, strict=True)
-        ]
+    def timed(self, seconds: float) -> "Answers":
+        """With an even share each of the batch's time."""
+        return replace(self, durations=np.full(len(self.ids), seconds / len(self.ids)))
+
+    def each(self) -> list[Answer]:
+        """In the order of `ids`."""
+        ids = self.ids.tolist()
+        errors = [self.errors.get(id_, "") for id_ in ids]
+        extras = [self.extras.get(id_, "") for id_ in ids]
+        durations = [0.0] * len(ids) if self.durations is None else self.durations.tolist()
+        numbers = self.values.tolist(), self.violations.tolist()
+        return list(map(Answer, *numbers, errors, extras, durations))
+
+    def one_by_one(self) -> list[tuple[int, tuple[float, float, str]]]:
+        each = zip(self.ids.tolist(), self.each(), strict=True)
+        return [(id_, (answer.value, answer.violation, answer.error)) for id_, answer in each]
 
 
 class Evaluator(Protocol):

@@ -1,7 +1,8 @@
 """Calling a user's Python function: what it is given, and what it may answer."""
 
-import math
-from collections.abc import Callable
+import json
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +16,8 @@ from ltga.core.problem import Problem
 from ltga.core.text import describe
 from ltga.core.variables import Solution, Variables
 
+MAX_EXTRAS_BYTES = 2**20
+
 
 def read_fitness(answer: Any) -> tuple[float, float]:
     """From a number, a (fitness, violation) pair, or a dict with those two keys."""
@@ -25,14 +28,44 @@ def read_fitness(answer: Any) -> tuple[float, float]:
             raise ValueError(error)
         case {"fitness": value}:
             # A misspelt violation must not pass for none.
-            for key in answer.keys() - {"fitness", "violation", "error"}:
-                raise ValueError(f"an answer has fitness, violation or error, not {key!r:.80}")
+            for key in answer.keys() - {"fitness", "violation", "extras", "error"}:
+                raise ValueError(
+                    f"an answer has fitness, violation, extras or error, not {key!r:.80}"
+                )
             return float(value), float(answer.get("violation", 0.0))
         case [value, violation]:
             return float(value), float(violation)
         case None | str() | bytes() | list() | tuple() | dict():
             raise TypeError(f"expected a fitness or (fitness, violation), not {answer!r:.80}")
     return float(answer), 0.0
+
+
+def read_answer(answer: Any) -> Answer:
+    """From what `read_fitness` takes, where a dict may also have `extras` or an `error`."""
+    if isinstance(answer, float):
+        return Answer(float(answer))
+    if not isinstance(answer, Mapping):
+        return Answer(*read_fitness(answer))
+    extras = "" if answer.get("extras") is None else write_extras(answer["extras"])
+    if error := answer.get("error"):
+        return Answer.failure(str(error), extras)
+    return Answer(*read_fitness(answer), extras=extras)
+
+
+def write_extras(extras: Any) -> str:
+    """As JSON. What JSON lacks becomes text, which is better than losing the evaluation."""
+    text = json.dumps(_plain(extras), separators=(",", ":"), default=str)
+    if len(text) > MAX_EXTRAS_BYTES:
+        raise ValueError(f"extras take {len(text):,} bytes, past the limit of {MAX_EXTRAS_BYTES:,}")
+    return text
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 @dataclass(frozen=True)
@@ -51,35 +84,43 @@ class UserFunction:
             return cls(problem.function, problem.variables, problem.batch)
         return cls(partial(_call_njit, problem), problem.variables)
 
-    def evaluate_one(self, candidate: Solution) -> Answer:
+    def evaluate_one(self, candidate: Solution) -> tuple[float, float, str]:
+        answer = self.answer(candidate)
+        return answer.value, answer.violation, answer.error
+
+    def answer(self, candidate: Solution) -> Answer:
         """For a function that is not `batch`."""
         named = self.variables.named
         given = (
             self.variables.values_of(candidate.tolist()) if named else candidate.astype(np.int64)
         )
+        began = time.perf_counter()
         try:
-            value, violation = read_fitness(self.function(given))
+            answer = read_answer(self.function(given))
         except Exception as error:
-            return math.nan, 0.0, describe(error)
-        return value, violation, ""
+            answer = Answer.failure(describe(error))
+        answer.duration = time.perf_counter() - began
+        return answer
 
     def evaluate(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         if self.batch:
             return self._evaluate_together(ids, candidates)
-        return Answers.of(ids, map(self.evaluate_one, candidates))
+        return Answers.of(ids, map(self.answer, candidates))
 
     def _evaluate_together(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         named = self.variables.named
         rows = map(self.variables.values_of, candidates.tolist()) if named else None
+        began = time.perf_counter()
         try:
             answer = self.function(candidates.astype(np.int64) if rows is None else list(rows))
-            return Answers(ids, *_read_batch(answer, len(ids)))
+            answers = _read_batch(answer, ids)
         except Exception as error:
-            if len(ids) == 1:
-                return Answers.of(ids, [(math.nan, 0.0, describe(error))])
-        # One bad candidate must not fail the others, whose company is a matter of timing.
-        alone = (self.evaluate(*row) for row in zip(ids[:, None], candidates[:, None], strict=True))
-        return Answers.of(ids, (answers.one_by_one()[0][1] for answers in alone))
+            if len(ids) > 1:
+                # One bad candidate must not fail the others, whose company is a matter of timing.
+                alone = map(self.evaluate, ids[:, None], candidates[:, None])
+                return Answers.of(ids, (answers.each()[0] for answers in alone))
+            answers = Answers.of(ids, [Answer.failure(describe(error))])
+        return answers.timed(time.perf_counter() - began)
 
 
 def takes_data(function: Any) -> bool:
@@ -96,7 +137,12 @@ def _call_njit(problem: Problem, candidate: Any) -> Any:
     return function(solution.astype(np.int64))
 
 
-def _read_batch(answer: Any, count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _read_batch(answer: Any, ids: NDArray[np.int64]) -> Answers:
+    count = len(ids)
+    if isinstance(answer, list) and any(isinstance(entry, dict) for entry in answer):
+        if len(answer) != count:
+            raise ValueError(f"expected {count} answers, not {len(answer)}")
+        return Answers.of(ids, map(read_answer, answer))
     paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) == 1
     values, violations = answer if paired else (answer, np.zeros(count))
     values, violations = np.array(values, np.float64), np.array(violations, np.float64)
@@ -105,4 +151,4 @@ def _read_batch(answer: Any, count: int) -> tuple[NDArray[np.float64], NDArray[n
             f"expected {count} fitness values, or a tuple of those and {count} violations, "
             f"not the shape {values.shape}"
         )
-    return values, violations
+    return Answers(ids, values, violations)

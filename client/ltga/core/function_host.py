@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ltga.core.errors import SpecError
@@ -54,7 +55,7 @@ def _serve(name: str, batch: bool, connection: Connection) -> None:
             user_function = UserFunction(function, variables, batch)
         candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(user_function.variables))
         answers = user_function.evaluate(np.arange(len(candidates)), candidates)
-        connection.send((answers.values.tobytes(), answers.violations.tobytes(), answers.errors))
+        connection.send_bytes(msgspec.msgpack.encode(answers.each()))
 
 
 if __name__ == "__main__":

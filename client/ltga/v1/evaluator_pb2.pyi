@@ -53,18 +53,22 @@ class NamedVariable(_message.Message):
     def __init__(self, name: _Optional[str] = ..., values_json: _Optional[str] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
-    __slots__ = ("batch_id", "fitness", "violations", "errors", "fault")
+    __slots__ = ("batch_id", "fitness", "violations", "errors", "fault", "extras_json", "durations")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     FITNESS_FIELD_NUMBER: _ClassVar[int]
     VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
     ERRORS_FIELD_NUMBER: _ClassVar[int]
     FAULT_FIELD_NUMBER: _ClassVar[int]
+    EXTRAS_JSON_FIELD_NUMBER: _ClassVar[int]
+    DURATIONS_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     fitness: _containers.RepeatedScalarFieldContainer[float]
     violations: _containers.RepeatedScalarFieldContainer[float]
     errors: _containers.RepeatedScalarFieldContainer[str]
     fault: Fault
-    def __init__(self, batch_id: _Optional[int] = ..., fitness: _Optional[_Iterable[float]] = ..., violations: _Optional[_Iterable[float]] = ..., errors: _Optional[_Iterable[str]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ...) -> None: ...
+    extras_json: _containers.RepeatedScalarFieldContainer[str]
+    durations: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, batch_id: _Optional[int] = ..., fitness: _Optional[_Iterable[float]] = ..., violations: _Optional[_Iterable[float]] = ..., errors: _Optional[_Iterable[str]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., extras_json: _Optional[_Iterable[str]] = ..., durations: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("text", "interrupted")

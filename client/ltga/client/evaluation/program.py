@@ -24,7 +24,7 @@ from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
 from ltga.core.dispatch.batch import Batch, Blame, Fault, too_slow
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer, Answers
-from ltga.core.function import read_fitness
+from ltga.core.function import read_answer
 from ltga.core.polling import ready
 from ltga.core.text import one_line
 
@@ -151,13 +151,15 @@ class Program(Supervisor[_Running]):
         while True:
             with self._living_child() as child, self._hinting(child):
                 try:
+                    began = time.perf_counter()
                     outcome = _parse(child.ask(question, timeout), child.name)
+                    outcome.duration = time.perf_counter() - began
                     if not self._has_worked:
                         child.expect_silence(PROBATION_SECONDS)
                 except TimeoutError:
                     child.kill()
                     hint = "" if self._has_worked else f"; {FLUSH}"
-                    return math.nan, 0.0, too_slow(timeout or 0) + hint
+                    return Answer(math.nan, 0.0, too_slow(timeout or 0) + hint, "", timeout or 0.0)
                 except _Unread as fault:
                     if child.answered:  # it left between two candidates
                         continue
@@ -193,16 +195,18 @@ def _cannot_start(fault: Fault) -> SpecError:
 
 def _parse(line: bytes, name: str) -> Answer:
     with contextlib.suppress(ValueError):
-        return float(line), 0.0, ""  # also takes the nan and inf that C prints
+        return Answer(float(line))  # also takes the nan and inf that C prints
     advice = ADVICE
     try:
         match json.loads(line):
-            case {"error": error} if error:
-                return math.nan, 0.0, one_line(str(error))
-            case None | {"fitness": None} | [None, _]:
-                return math.nan, 0.0, f"{name} answered null"
+            case {"error": error} as answer if error:
+                return read_answer({**answer, "error": one_line(str(error))})
+            case {"fitness": None} as answer:  # JSON has no NaN, and JavaScript writes null for it.
+                return read_answer({"fitness": math.nan, "extras": answer.get("extras")})
+            case None | [None, _]:
+                return Answer(math.nan)
             case answer:
-                return *read_fitness(answer), ""
+                return read_answer(answer)
     except (ValueError, TypeError, OverflowError, RecursionError) as mistake:
         if b'"fitness"' in line:  # meant as an answer, and so no stray line of a log
             advice = str(mistake)

@@ -1,18 +1,17 @@
 """A Python function in a process of its own, where it can crash, hang or fork and harm nothing."""
 
-import pickle
 import select
 import socket
 import subprocess
 import sys
 from multiprocessing.connection import Connection
 
-import numpy as np
+import msgspec
 
 from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
 from ltga.core.dispatch.batch import Batch, Blame, Fault, failed, too_slow
 from ltga.core.errors import SpecError
-from ltga.core.evaluator import Answers
+from ltga.core.evaluator import Answer, Answers
 from ltga.core.polling import ready
 from ltga.core.variables import Variables
 
@@ -47,9 +46,8 @@ class _Running(Child):
             self._connection.send((news, batch.candidates.tobytes()))
         except OSError:
             raise self.death() from None
-        values, violations, errors = pickle.loads(self._receive(batch.timeout))
-        errors = {int(batch.ids[position]): text for position, text in errors.items()}
-        return Answers(batch.ids, np.frombuffer(values), np.frombuffer(violations), errors)
+        answers = msgspec.msgpack.decode(self._receive(batch.timeout), type=list[Answer])
+        return Answers.of(batch.ids, answers)
 
     def _receive(self, timeout: float | None) -> bytes:
         left = timeout or float("inf")

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.evaluator import Answers
+from ltga.core.evaluator import Answer, Answers
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
 
@@ -39,7 +39,7 @@ class Batch:
 
 
 def failed(ids: NDArray[np.int64], text: str) -> Answers:
-    return Answers.of(ids, [(np.nan, 0.0, text)] * len(ids))
+    return Answers.of(ids, [Answer.failure(text)] * len(ids))
 
 
 def too_slow(timeout: float) -> str:

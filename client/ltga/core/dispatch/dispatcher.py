@@ -95,6 +95,8 @@ class Dispatcher:
         if flight and flight.wanted:
             flight.job.used += now - flight.sent - flight.charged
             flight.job.pace.record(len(answers.ids), now - flight.sent)
+            if answers.durations is None:
+                answers = answers.timed(now - flight.sent)
             flight.job.finish(flight.work, answers)
 
     def fail(self, worker: Worker, fault: Fault, now: float) -> None:

@@ -44,9 +44,10 @@ class PoolEvaluator:
                 if isinstance(message, str):
                     self._notice = message
                     continue
-                ids, values, violations, errors = message
-                arrays = np.frombuffer(values).copy(), np.frombuffer(violations).copy()
-                answers.append(Answers(np.frombuffer(ids, np.int64).copy(), *arrays, errors))
+                ids, numbers, errors, extras = message
+                values, violations, durations = np.frombuffer(numbers).reshape(3, -1)
+                ids = np.frombuffer(ids, np.int64)
+                answers.append(Answers(ids, values, violations, errors, extras, durations))
         return answers
 
     def notice(self) -> str:
@@ -87,8 +88,9 @@ class RunLink(asyncio.Protocol):
             self._send(notice)
 
     def _deliver(self, answers: Answers) -> None:
-        arrays = answers.ids.tobytes(), answers.values.tobytes(), answers.violations.tobytes()
-        self._send((*arrays, answers.errors))
+        durations = np.zeros(len(answers.ids)) if answers.durations is None else answers.durations
+        numbers = answers.values.tobytes() + answers.violations.tobytes() + durations.tobytes()
+        self._send((answers.ids.tobytes(), numbers, answers.errors, answers.extras))
 
     def _send(self, message: object) -> None:
         if not self._transport.is_closing():
