@@ -75,7 +75,7 @@ def test_the_forms_of_an_answer(line, fitness, violation):
     ("script", "text"),
     [
         (answering("-nan"), ""),
-        (answering("null"), "answered null"),
+        (answering("null"), ""),
         (answering('{"error": "bad mesh"}'), "bad mesh"),
         (answering("Segment 4 done"), "printed 'Segment 4 done', which is not a fitness"),
         (answering('{"level": "info"}'), "which is not a fitness"),

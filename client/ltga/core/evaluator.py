@@ -65,9 +65,8 @@ class Answers:
         numbers = self.values.tolist(), self.violations.tolist()
         return list(map(Answer, *numbers, errors, extras, durations))
 
-    def one_by_one(self) -> list[tuple[int, tuple[float, float, str]]]:
-        each = zip(self.ids.tolist(), self.each(), strict=True)
-        return [(id_, (answer.value, answer.violation, answer.error)) for id_, answer in each]
+    def one_by_one(self) -> list[tuple[int, Answer]]:
+        return list(zip(self.ids.tolist(), self.each(), strict=True))
 
 
 class Evaluator(Protocol):

@@ -84,11 +84,7 @@ class UserFunction:
             return cls(problem.function, problem.variables, problem.batch)
         return cls(partial(_call_njit, problem), problem.variables)
 
-    def evaluate_one(self, candidate: Solution) -> tuple[float, float, str]:
-        answer = self.answer(candidate)
-        return answer.value, answer.violation, answer.error
-
-    def answer(self, candidate: Solution) -> Answer:
+    def evaluate_one(self, candidate: Solution) -> Answer:
         """For a function that is not `batch`."""
         named = self.variables.named
         given = (
@@ -105,7 +101,7 @@ class UserFunction:
     def evaluate(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         if self.batch:
             return self._evaluate_together(ids, candidates)
-        return Answers.of(ids, map(self.answer, candidates))
+        return Answers.of(ids, map(self.evaluate_one, candidates))
 
     def _evaluate_together(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
         named = self.variables.named

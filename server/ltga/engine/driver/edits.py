@@ -36,7 +36,8 @@ def confirm(best: Individual, setup: Setup, evaluator: Evaluator | None, file: P
 
 
 def _check(best: Individual, setup: Setup, evaluator: Evaluator | None, file: Path) -> None:
-    [(_, (value, violation, error))] = _evaluate(best.solution, setup, evaluator).one_by_one()
+    [answer] = _evaluate(best.solution, setup, evaluator).each()
+    value, violation, error = answer.value, answer.violation, answer.error
     parts = zip(fitness_of(value, violation, setup.sign), best.fitness, strict=True)
     if any(abs(fresh - saved) > rounding_of(saved) for fresh, saved in parts):
         now = error or f"{value:.15g}" + f" with the violation {violation:g}" * (violation > 0)

@@ -117,7 +117,8 @@ class Window:
                 self._flushed_at = time.perf_counter()
 
     def _use(self, number: int) -> Fitness:
-        value, violation, error = self._arrived.pop(number)
+        answer = self._arrived.pop(number)
+        value, violation, error = answer.value, answer.violation, answer.error
         del self._out[number]
         fitness = fitness_of(value, violation, self._context.sign)
         cause = error or not_finite(value, violation) if fitness is FAILED else ""
