@@ -151,9 +151,9 @@ class Program(Supervisor[_Running]):
         while True:
             with self._living_child() as child, self._hinting(child):
                 try:
-                    began = time.perf_counter()
+                    began = time.monotonic()
                     outcome = _parse(child.ask(question, timeout), child.name)
-                    outcome.duration = time.perf_counter() - began
+                    outcome.duration = time.monotonic() - began
                     if not self._has_worked:
                         child.expect_silence(PROBATION_SECONDS)
                 except TimeoutError:

@@ -8,6 +8,7 @@ import numpy as np
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.dispatch.capacity import capacity_of, values_json
 from ltga.core.evaluator import Answers
+from ltga.core.function import write_extras
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
 from ltga.v1 import evaluator_pb2 as api
@@ -49,6 +50,10 @@ def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.Evaluate
         message.violations.extend(outcome.violations.tolist())
     if outcome.errors:
         message.errors.extend(one_line(outcome.errors.get(i, "")) for i in outcome.ids.tolist())
+    if outcome.extras:
+        message.extras_json.extend(outcome.extras.get(i, "") for i in outcome.ids.tolist())
+    if outcome.durations is not None:
+        message.durations.extend(outcome.durations.tolist())
 
 
 def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault:
@@ -57,8 +62,8 @@ def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault
         blame = Blame.LOST if message.fault.interrupted else Blame.CRASHED
         return Fault(message.fault.text or "the evaluator reported a fault", blame)
     count = len(batch.ids)
-    for name, allowed in ("fitness", [count]), ("violations", [0, count]), ("errors", [0, count]):
-        if (given := len(getattr(message, name))) not in allowed:
+    for name in "fitness", "violations", "errors", "extras_json", "durations":
+        if (given := len(getattr(message, name))) != count and (given or name == "fitness"):
             raise Fault(f"{name} has {given} entries, for a batch of {count}", Blame.NONE)
     values = np.array(message.fitness, np.float64)
     violations = np.array(message.violations) if message.violations else np.zeros(count)
@@ -67,7 +72,17 @@ def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault
         if text:
             values[position] = np.nan
             errors[int(batch.ids[position])] = one_line(text)
-    return Answers(batch.ids, values, violations, errors)
+    texts = zip(batch.ids.tolist(), message.extras_json, strict=False)
+    extras = {id_: _checked_extras(text) for id_, text in texts if text}
+    durations = np.array(message.durations) if message.durations else None
+    return Answers(batch.ids, values, violations, errors, extras, durations)
+
+
+def _checked_extras(text: str) -> str:
+    try:
+        return write_extras(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise Fault(f"extras_json cannot be read: {error}", Blame.NONE) from None
 
 
 def _write_values_in_use(batch: Batch, message: api.EvaluateRequest) -> None:
