@@ -73,7 +73,7 @@ def _clear_exception(context: Any, builder: Any) -> None:
     gil = api.gil_ensure()
     test = ir.FunctionType(ir.IntType(32), [api.pyobj])
     matches = cgutils.get_or_insert_function(builder.module, test, "PyErr_ExceptionMatches")
-    exception = builder.load(api.get_c_object("PyExc_Exception").bitcast(api.pyobjptr))
+    exception = api.get_c_object("PyExc_Exception")
     is_ordinary = cgutils.is_not_null(builder, builder.call(matches, [exception]))
     with builder.if_then(is_ordinary):
         api.err_clear()
