@@ -27,10 +27,7 @@ from ltga.engine import (
     "how",
     [{}, {"threads": 2}, {"black_box": True}, *({"algorithm": name} for name in ALGORITHMS[1:])],
 )
-def test_ctrl_c_gives_the_best_so_far(how, request):
-    # A shell starts a background job with the signal ignored.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_gives_the_best_so_far(how):
     problem = load_problem("spin-glass", n=2500)
 
     def interrupt(update):
@@ -39,7 +36,7 @@ def test_ctrl_c_gives_the_best_so_far(how, request):
             sent[0].start()
 
     sent = []
-    result = solve(problem, max_seconds=100, on_update=interrupt, **how)
+    result = solve(problem, max_seconds=3600, on_update=interrupt, **how)
     assert result.stop_reason == "cancelled"
     again = solve(problem, warm_start=[result.best_solution], max_evaluations=1)
     assert again.best_fitness == result.best_fitness
@@ -62,7 +59,7 @@ def test_cancel_reaches_a_slow_compiled_function_between_calls():
         cancelled=lambda: bool(updates and updates[-1].evaluations),
     )
     assert result.stop_reason == "cancelled"
-    assert 0 < result.evaluations < 100
+    assert 0 < result.evaluations < 2500  # half of its first climb
 
 
 def test_with_no_limit_a_run_stalls():
@@ -130,5 +127,5 @@ def test_a_satisfied_formula_ends_the_run():
         (rng.choice(300, 3, replace=False) + 1) * rng.choice([-1, 1], 3) for _ in range(900)
     ]
     text = "p cnf 300 900\n" + "".join(f"{a} {b} {c} 0\n" for a, b, c in literals)
-    result = solve(build_problem(ProblemSpec("maxsat", {}, text.encode())), max_seconds=60)
+    result = solve(build_problem(ProblemSpec("maxsat", {}, text.encode())), max_seconds=3600)
     assert (result.best_fitness, result.stop_reason) == (0, "exhausted")

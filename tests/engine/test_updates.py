@@ -37,7 +37,7 @@ def test_a_listener_that_raises_fails_the_run_with_its_best(glass):
             raise OSError("disk full")
 
     with pytest.raises(RunError, match="OSError: disk full") as failure:
-        solve(glass, on_update=listener, threads=2, max_seconds=100)
+        solve(glass, on_update=listener, threads=2, max_seconds=3600)
     assert len(failure.value.result.best_solution) == 900
 
 

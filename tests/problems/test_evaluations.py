@@ -92,16 +92,13 @@ def test_a_failure_ranks_below_an_infeasible_answer(solve):
 
 def test_a_timeout_is_a_failure(solve):
     release = threading.Event()
-
-    def score(x):
-        if x.all():
-            release.wait(3)
-        return x.sum()
-
-    with ThreadPoolExecutor(4) as executor:
-        result = solve(score, variables=3, executor=executor, evaluation_timeout=0.4)
-        release.set()
-    assert (result.best_fitness, result.failed_evaluations) == (2, 1)
+    how = {"variables": 3, "evaluation_timeout": 0.1, "max_evaluations": 1}
+    with ThreadPoolExecutor(4) as executor, pytest.raises(RunError, match="timed out") as raised:
+        try:
+            solve(lambda x: release.wait(), executor=executor, **how)
+        finally:
+            release.set()
+    assert raised.value.result.failed_evaluations == 1
 
 
 def test_twenty_failures_at_the_start_end_the_run_with_the_cause(solve, how):

@@ -45,6 +45,14 @@ def hangs(bits):
     return trap(bits)
 
 
+hook = None
+
+
+def hooked(bits):
+    """Pickled by its name, so a worker in the test's own process calls the test's `hook`."""
+    return hook(bits)
+
+
 NAMED = {
     "codec": ["gzip", "zstd", "né"],
     "cache": "bool",

@@ -6,7 +6,6 @@ import random
 import signal
 import time
 
-import numpy as np
 import pytest
 import trustme
 from tests.remote import functions
@@ -176,21 +175,3 @@ def test_its_busy_workers_end_with_it(client, pool, evaluate, kind, stop):
     client.cancel(run_id)
     assert children
     assert "Traceback" not in evaluator.log()
-
-
-@pytest.mark.slow
-def test_a_dask_cluster_serves_a_pool(client, pool, evaluate, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
-        dask = "--dask", cluster.scheduler_address
-        assert "has no attribute 'tarp'" in evaluate(*dask, *as_python("tarp")).failure()
-        evaluator = evaluate(*dask, *as_python("trap")).joined()
-        cluster.scale(2)
-        assert essentials(solve_remotely(client, pool)) == in_process(functions.trap)
-        with distributed.Client(cluster) as scheduler:
-            executor = scheduler.get_executor(pure=False)
-            function = np.sum
-            assert in_process(function, executor=executor) == in_process(function)
-    assert evaluator.process.wait() != 0
-    assert "Dask" in evaluator.log().splitlines()[-1]

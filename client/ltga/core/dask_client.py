@@ -9,6 +9,11 @@ from ltga.core.text import one_line
 CONNECT_SECONDS = 10
 
 
+class SchedulerLostError(LtgaError):
+    def __init__(self) -> None:
+        super().__init__("the Dask scheduler was lost")
+
+
 def connect(address: str) -> Any:
     """A `distributed.Client`, which is a context manager."""
     try:
@@ -21,3 +26,17 @@ def connect(address: str) -> Any:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SpecError(one_line(f"cannot reach a Dask scheduler at {address}: {error}")) from None
+
+
+def check_scheduler(client: Any) -> None:
+    """A client that has lost its scheduler goes on taking calls, and never answers them."""
+    if client.status != "running":
+        raise SchedulerLostError
+
+
+def thread_count(client: Any) -> int:
+    check_scheduler(client)
+    try:
+        return int(sum(client.nthreads().values()))
+    except OSError:
+        raise SchedulerLostError from None

@@ -1,14 +1,15 @@
 """Evaluating a Python function on a `concurrent.futures` executor."""
 
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from concurrent.futures import Executor, Future
+from functools import partial
 
-from ltga.core.dispatch.batch import Batch, Blame, Fault
+from ltga.core.calls import Calls
+from ltga.core.dask_calls import DaskCalls
 from ltga.core.dispatch.local import LocalEvaluator
-from ltga.core.errors import LtgaError, SpecError
+from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answers
 from ltga.core.function import UserFunction
 from ltga.core.limits import MAX_PARALLELISM
-from ltga.core.text import describe
 
 
 class ExecutorEvaluator(LocalEvaluator):
@@ -21,44 +22,34 @@ class ExecutorEvaluator(LocalEvaluator):
         timeout: float | None = None,
         parallelism: int | None = None,
     ) -> None:
-        count = worker_count(executor)
+        self._calls = calls_on(executor)
+        self._start = partial(self._calls.start, function)
+        count = self._calls.capacity
         lanes = parallelism if count else None  # without a count, nobody can be called idle
         # An executor cannot stop a call, so a copy of one that hangs would cost a second worker.
         super().__init__(function.variables, timeout, lanes, second_opinions=False)
-        for _ in range(count or parallelism or MAX_PARALLELISM):
-            self.add_worker(lambda batch: start(executor, function, batch))
+        self._grow_to(count or parallelism or MAX_PARALLELISM)
+
+    def _grow_to(self, count: int) -> None:
+        for _ in range(count - len(self._dispatcher.workers)):
+            self.add_worker(self._start, keeps_deadline=self._calls.keeps_deadline)
+
+    def _tick(self, now: float) -> None:
+        self._calls.poll()
+        self._grow_to(self._calls.capacity or 0)
+        super()._tick(now)
 
     def _outcome(self, future: Future[Answers]) -> Answers:
-        return outcome(future)
+        return self._calls.outcome(future)
+
+
+def calls_on(executor: Executor) -> Calls:
+    if not callable(getattr(executor, "submit", None)):
+        raise SpecError(f"executor must be a concurrent.futures executor, not {executor!r:.80}")
+    is_dask = hasattr(getattr(executor, "_client", None), "subscribe_topic")
+    return DaskCalls(executor) if is_dask else Calls(executor)
 
 
 def worker_count(executor: Executor) -> int | None:
-    """With no more calls out than this, none spends its deadline in the executor's queue.
-
-    The interface has no way to ask, but the standard library's executors and Dask's can tell.
-    """
-    if not callable(getattr(executor, "submit", None)):
-        raise SpecError(f"executor must be a concurrent.futures executor, not {executor!r:.80}")
-    if dask_client := getattr(executor, "_client", None):
-        return sum(getattr(dask_client, "nthreads", dict)().values()) or None
-    return getattr(executor, "_max_workers", None)
-
-
-def start(executor: Executor, function: UserFunction, batch: Batch) -> Future[Answers]:
-    try:
-        return executor.submit(function.evaluate, batch.ids, batch.candidates)
-    except Exception as error:
-        raise LtgaError(f"the executor takes no work: {describe(error)}") from error
-
-
-def outcome(future: Future[Answers]) -> Answers:
-    """The function's own exceptions are in the answers, so any other is the executor's."""
-    try:
-        error = future.exception()
-    except CancelledError:
-        raise Fault("the executor cancelled the call", Blame.LOST) from None
-    if isinstance(error, BrokenExecutor):
-        raise LtgaError(f"the executor is broken: {describe(error)}") from error
-    if error:
-        raise Fault(describe(error))
-    return future.result()
+    """How many calls it works on at once, if it can tell."""
+    return calls_on(executor).workers

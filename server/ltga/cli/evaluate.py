@@ -60,16 +60,13 @@ def evaluate(
     # Leaving through the context managers ends the workers' processes too.
     on_termination(lambda *_: sys.exit())
     with contextlib.ExitStack() as stack:
-        cluster = None
         if function is None:
             crew = serving_command(endpoint, pool, command, workers or 1)
         elif dask is None:
             crew = Crew(endpoint, pool, partial(PythonProcess, function, batch), workers or 1)
         else:
-            cluster = stack.enter_context(dask_cluster(dask, function, batch))
-            crew = Crew(endpoint, pool, cluster.backend, workers or cluster.threads())
+            cluster = stack.enter_context(dask_cluster(dask, function, batch, workers))
+            crew = Crew(endpoint, pool, cluster.backend, cluster.count)
         stack.enter_context(crew)
         while True:
             crew.check(CHECK_SECONDS)
-            if cluster and not workers:
-                crew.grow_to(cluster.threads())

@@ -13,6 +13,8 @@ from ltga.experiments.store import Store, Task, key_of
 from ltga.experiments.tasks import Trial
 from ltga.experiments.workers import Workers
 
+CHECK_SECONDS = 1.0
+
 
 def complete(
     designs: Sequence[Design], store: Store, workers: Workers, on_done: Callable[[Cell], None]
@@ -54,7 +56,9 @@ class _Queue:
 
     def drain_to(self, count: int) -> None:
         while len(self._running) > count:
-            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+            if not (done := wait(self._running, CHECK_SECONDS, FIRST_COMPLETED).done):
+                self._workers.check()
+            for future in done:
                 task = self._running.pop(future)
                 self._store.put(task, _answer(task, future))
                 for then in self._waiting.pop(key_of(task)):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from ltga.core import machine
-from ltga.core.dask_client import connect
+from ltga.core.dask_client import SchedulerLostError, check_scheduler, connect
 from ltga.core.errors import LtgaError
 
 # Enough are queued on a cluster for workers that join later.
@@ -24,6 +24,7 @@ _RESUME = "the same command goes on from here"
 class Workers(NamedTuple):
     submit: Callable[[Callable[[], Any]], Future[Any]]
     window: int  # how many tasks to have out at once
+    check: Callable[[], None] = lambda: None  # raises if no task can ever end
 
 
 @contextmanager
@@ -53,8 +54,14 @@ def _prepare(lifeline: Connection) -> None:
 
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
+    def submit(task: Callable[[], Any]) -> Future[Any]:
+        check_scheduler(client)
+        future: Future[Any] = executor.submit(task)
+        return future
+
     with connect(address) as client:
+        executor = client.get_executor(pure=False)
         try:
-            yield Workers(client.get_executor(pure=False).submit, CLUSTER_WINDOW)
-        except CancelledError:
-            raise LtgaError(f"the Dask scheduler was lost; {_RESUME}") from None
+            yield Workers(submit, CLUSTER_WINDOW, lambda: check_scheduler(client))
+        except (CancelledError, SchedulerLostError):
+            raise LtgaError(f"{SchedulerLostError()}; {_RESUME}") from None

@@ -11,7 +11,7 @@ from ltga.client.evaluation.crew import Crew
 from ltga.core.dispatch.batch import Batch
 from ltga.core.dispatch.local import LocalEvaluator
 from ltga.core.evaluator import Answers
-from ltga.core.executor import worker_count
+from ltga.core.executor import calls_on
 from ltga.core.function import UserFunction
 from ltga.core.variables import Variables
 
@@ -22,8 +22,15 @@ def serving(
     endpoint: Endpoint, pool: str, function: UserFunction, executor: Executor | None = None
 ) -> Crew:
     """A context in which this process evaluates for a pool: on one thread, or on an executor."""
-    count = 1 if executor is None else worker_count(executor) or UNKNOWN_EXECUTOR_WORKERS
-    backend = partial(FunctionBackend, function.function, function.batch, executor)
+    calls = None if executor is None else calls_on(executor)
+
+    def count() -> int:
+        if calls is None:
+            return 1
+        calls.poll()
+        return calls.capacity or UNKNOWN_EXECUTOR_WORKERS
+
+    backend = partial(FunctionBackend, function.function, function.batch, calls)
     return Crew(endpoint, pool, backend, count)
 
 

@@ -1,14 +1,18 @@
 """What does an evaluator's work."""
 
+import contextvars
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
+from ltga.core.calls import Calls
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.evaluator import Answers
-from ltga.core.executor import outcome, start
 from ltga.core.function import UserFunction
 from ltga.core.text import describe
+
+POLL_SECONDS = 0.1
 
 
 class Backend(Protocol):
@@ -27,14 +31,12 @@ class Backend(Protocol):
 class FunctionBackend:
     """A function of this process, called directly or through an executor."""
 
-    keeps_deadline = False
-
-    def __init__(
-        self, function: Callable[..., Any], batch: bool, executor: Executor | None
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], batch: bool, calls: Calls | None) -> None:
+        self.keeps_deadline = bool(calls and calls.keeps_deadline)
         self._function = function
         self._batch = batch
-        self._executor = executor
+        self._calls = calls
+        self._context = contextvars.copy_context()  # such as the caller's decimal precision
         self._future: Future[Answers] = Future()
 
     def wait_until_ready(self) -> None:
@@ -42,11 +44,15 @@ class FunctionBackend:
 
     def evaluate(self, batch: Batch) -> Answers:
         function = UserFunction(self._function, batch.variables, self._batch)
-        if self._executor is not None:
-            self._future = start(self._executor, function, batch)
-            return outcome(self._future)
+        if self._calls is not None:
+            done = threading.Event()
+            self._future = self._calls.start(function, batch)
+            self._future.add_done_callback(lambda _: done.set())
+            while not done.wait(POLL_SECONDS):
+                self._calls.poll()
+            return self._calls.outcome(self._future)
         try:
-            return function.evaluate(batch.ids, batch.candidates)
+            return self._context.run(function.evaluate, batch.ids, batch.candidates)
         except BaseException as error:  # such as SystemExit, which would end this thread unseen
             raise Fault(describe(error), Blame.CRASHED) from error
 

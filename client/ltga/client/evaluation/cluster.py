@@ -1,38 +1,37 @@
-"""A Dask cluster as a pool's evaluators: one for each of its threads."""
+"""A Dask cluster as a pool's evaluators."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ltga.client.evaluation.backend import FunctionBackend
+from ltga.core.dask_calls import DaskCalls
 from ltga.core.dask_client import connect
-from ltga.core.errors import LtgaError, SpecError
-from ltga.core.executor import worker_count
+from ltga.core.errors import SpecError
 from ltga.core.function_host import call_by_name, check_function
 from ltga.core.text import describe, one_line
 
 
+@dataclass(frozen=True)
 class Cluster:
-    def __init__(self, executor: Executor, name: str, batch: bool) -> None:
-        self._executor = executor
-        self._function = functools.partial(call_by_name, name)
-        self._batch = batch
+    calls: DaskCalls
+    name: str
+    batch: bool
+    workers: int | None
 
-    def threads(self) -> int:
-        """At least one, so that a cluster which grows on demand sees some."""
-        try:
-            return worker_count(self._executor) or 1
-        except Exception as error:
-            raise LtgaError(one_line(f"lost the Dask scheduler: {describe(error)}")) from None
+    def count(self) -> int:
+        """Raises LtgaError once the scheduler is lost."""
+        self.calls.poll()
+        return self.workers or self.calls.capacity or 1
 
     def backend(self) -> FunctionBackend:
-        return FunctionBackend(self._function, self._batch, self._executor)
+        return FunctionBackend(partial(call_by_name, self.name), self.batch, self.calls)
 
 
 @contextlib.contextmanager
-def dask_cluster(address: str, name: str, batch: bool) -> Iterator[Cluster]:
+def dask_cluster(address: str, name: str, batch: bool, workers: int | None) -> Iterator[Cluster]:
     """The workers import the function. A module in the current folder is sent to them first."""
     with connect(address) as client:
         module = Path(f"{name.partition(':')[0]}.py")
@@ -42,4 +41,4 @@ def dask_cluster(address: str, name: str, batch: bool) -> Iterator[Cluster]:
             client.run(check_function, name)
         except Exception as error:
             raise SpecError(one_line(f"on the Dask cluster: {describe(error)}")) from None
-        yield Cluster(client.get_executor(pure=False), name, batch)
+        yield Cluster(DaskCalls(client.get_executor(pure=False)), name, batch, workers)

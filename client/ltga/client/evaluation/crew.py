@@ -36,16 +36,23 @@ _logger = logging.getLogger("ltga.evaluation")
 
 
 class Crew:
-    """A context manager. If it meets what trying again cannot mend, `check` raises that."""
+    """A context manager. If it meets what trying again cannot mend, `check` raises that.
+
+    `count` may be a function, which `check` asks again, for evaluators that grow in number.
+    """
 
     def __init__(
-        self, endpoint: Endpoint, pool: str, make_backend: Callable[[], Backend], count: int
+        self,
+        endpoint: Endpoint,
+        pool: str,
+        make_backend: Callable[[], Backend],
+        count: int | Callable[[], int],
     ) -> None:
         self._error: BaseException | None = None
         self._endpoint = endpoint
         self._pool = pool
         self._make_backend = make_backend
-        self._count = count
+        self._count = count if callable(count) else lambda: count
         self._members: list[tuple[Backend, threading.Thread]] = []
         self._stopping = threading.Event()
         self._saying = threading.Lock()
@@ -55,7 +62,7 @@ class Crew:
         self._channel = self._endpoint.channel()
         with contextlib.ExitStack() as stack:
             stack.push(self)
-            self.grow_to(self._count)
+            self._grow()
             self._members[0][0].wait_until_ready()
             self._start_threads()
             stack.pop_all()
@@ -70,18 +77,18 @@ class Crew:
             if thread.is_alive():
                 thread.join(max(0.0, end - time.monotonic()))
 
-    def grow_to(self, count: int) -> None:
-        started = any(thread.ident for _, thread in self._members)
-        while len(self._members) < count:
+    def check(self, wait: float = 0.0) -> None:
+        if not self._stopping.wait(wait):
+            self._grow()
+            self._start_threads()
+        elif self._error:
+            raise self._error
+
+    def _grow(self) -> None:
+        for _ in range(self._count() - len(self._members)):
             backend = self._make_backend()
             thread = threading.Thread(target=self._work, args=[backend], daemon=True)
             self._members.append((backend, thread))
-        if started:
-            self._start_threads()
-
-    def check(self, wait: float = 0.0) -> None:
-        if self._stopping.wait(wait) and self._error:
-            raise self._error
 
     def _start_threads(self) -> None:
         for _, thread in self._members:

@@ -87,7 +87,10 @@ class LocalEvaluator:
             self._dispatcher.dispatch(now)
         else:
             self._next_tick = now + TICK_SECONDS
-            self._dispatcher.tick(now)
+            self._tick(now)
+
+    def _tick(self, now: float) -> None:
+        self._dispatcher.tick(now)
 
     def _record(self, worker: Worker, future: Future[Answers], when: float) -> None:
         self._running.remove(future)
