@@ -3,6 +3,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -106,7 +107,7 @@ def test_a_space_is_not_exhausted_while_an_answer_is_missing():
     assert (result.stop_reason, result.evaluations) == ("cancelled", 255)
 
 
-def test_a_noisy_winner_is_measured_when_time_runs_out_with_candidates_still_out():
+def test_a_noisy_winner_is_measured_when_time_runs_out_with_candidates_still_out(monkeypatch):
     rng, calls = np.random.default_rng(0), []
 
     def noisy(x):
@@ -114,6 +115,9 @@ def test_a_noisy_winner_is_measured_when_time_runs_out_with_candidates_still_out
         calls.append(x.tolist())
         return x.sum() + rng.normal()
 
+    # The search's share of the time ends at the 300th call, and the rest never does.
+    seconds = SimpleNamespace(perf_counter=lambda: 2.9 * (len(calls) >= 300))
+    monkeypatch.setattr("ltga.engine.accounts.clock.time", seconds)
     with ThreadPoolExecutor(4) as executor:
         result = solve(
             noisy, variables=300, noisy=True, executor=executor, parallelism=128, max_seconds=3

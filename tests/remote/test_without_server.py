@@ -1,5 +1,6 @@
 """Programs and executors as the evaluators of a run in this process, and the caller's side."""
 
+import decimal
 import json
 import multiprocessing
 import subprocess
@@ -157,6 +158,13 @@ def test_an_executor_changes_nothing(client, make, expected):
         for entry in solve, client.solve:
             result = entry(functions.trap, variables=BITS, executor=executor, **SPEC)
             assert essentials(result) == expected
+
+
+def test_a_function_on_another_thread_keeps_the_callers_context(client):
+    with decimal.localcontext(prec=7), ThreadPoolExecutor(2) as threads:
+        for entry, executor in (solve, threads), (client.solve, threads), (client.solve, None):
+            result = entry(lambda x: decimal.getcontext().prec, variables=2, executor=executor)
+            assert result.best_fitness == 7
 
 
 def test_an_executors_workers_all_work_at_once():
