@@ -24,6 +24,7 @@ from harness.server import ServerProcess, warm_server
 
 from ltga.core.settings import Settings
 from ltga.core.variables import Variables
+from ltga.server import ServerOptions
 from ltga.server.pools import PoolEvaluator, Pools
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1 import evaluator_pb2_grpc as stubs
@@ -118,7 +119,7 @@ def feed(sock: socket.socket, seconds: float) -> float:
 
 
 async def dispatcher_rate(seconds: float) -> float:
-    server, pools = grpc.aio.server(), Pools()
+    server, pools = grpc.aio.server(), Pools(ServerOptions().heartbeat_seconds)
     pools.add_to_server(server)
     attached = pools.attach("default", Variables.parse(VARIABLES), Settings(parallelism=BATCH))
     async with listening(server) as address, attached as sock:

@@ -65,6 +65,9 @@ def test_every_method_but_health_needs_a_token(guarded, keys):
     with Endpoint(guarded.address, tls_ca=keys / "ca.pem").channel() as channel:
         health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
         assert health.status == SERVING
+        for service, code in ("ltga.v1.OptimizerService", "OK"), ("no.Such", "NOT_FOUND"):
+            request = health_pb2.HealthCheckRequest(service=service)
+            assert health_pb2_grpc.HealthStub(channel).Check.future(request).code().name == code
         for file in optimizer_pb2, evaluator_pb2, reflection_pb2:
             for service in file.DESCRIPTOR.services_by_name.values():
                 for method in service.methods:

@@ -1,4 +1,4 @@
-"""Calls to OptimizerService that outlast a server's restart."""
+"""Calls to OptimizerService that outlast a server's restart, and a proxy that cuts them."""
 
 import logging
 import math
@@ -16,10 +16,21 @@ from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
 
 RETRY_SECONDS = 0.1
 
+# The server's metadata.
+ACCEPTED = "ltga-watching"  # as it takes a call that may stay silent for long
+REFUSED = "ltga-refused"  # beside a status that is its own, and not a proxy's
+HEARTBEAT = "ltga-heartbeat-seconds"  # how often an evaluator should show that it is alive
+
 # Beside UNAVAILABLE, gRPC gives CANCELLED for calls that a stopping server cuts short.
 _LOST = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+# What comes of a proxy's reset or timeout.
+_CUT = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN, grpc.StatusCode.DEADLINE_EXCEEDED)
 
 log = logging.getLogger("ltga.client")
+
+
+def _has(key: str, metadata: Any) -> bool:
+    return key in dict(metadata or ())
 
 
 class Connection:
@@ -58,12 +69,13 @@ class Connection:
         while True:
             stream = self._stub.WatchRun(request, metadata=self._endpoint.metadata)
             try:
-                # The server sends headers as it accepts the call, however long the run is silent.
-                self._has_answered |= bool(stream.initial_metadata())
+                self._has_answered |= _has(ACCEPTED, stream.initial_metadata())
                 for response in stream:
                     request.after_sequence = max(request.after_sequence, response.update.sequence)
                     yield response
-                return
+                    if response.HasField("result"):
+                        return
+                time.sleep(RETRY_SECONDS)  # a proxy has ended the stream as if it were whole
             except grpc.RpcError as error:
                 self._wait_to_retry(error, None, self._reconnect_seconds)
             finally:
@@ -72,7 +84,9 @@ class Connection:
 
     def _wait_to_retry(self, error: Any, lost_at: float | None, patience: float) -> float:
         address = self._endpoint.address
-        if error.code() not in _LOST or self._closed or not self._has_answered:
+        accepted = _has(ACCEPTED, error.initial_metadata())
+        cut = accepted and error.code() in _CUT and not _has(REFUSED, error.trailing_metadata())
+        if self._closed or not (cut or (error.code() in _LOST and self._has_answered)):
             raise error_from(error, address) from None
         lost_at = lost_at or time.monotonic()
         lost_for = time.monotonic() - lost_at

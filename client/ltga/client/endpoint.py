@@ -13,6 +13,7 @@ from ltga.core.errors import SpecError
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 MAX_MESSAGE_BYTES = 2**29
 NEVER = 2**31 - 1  # for an option in milliseconds
+TCP_PATIENCE_MS = 60_000
 
 CHANNEL_OPTIONS: tuple[tuple[str, int], ...] = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
@@ -26,6 +27,21 @@ CHANNEL_OPTIONS: tuple[tuple[str, int], ...] = (
     # Otherwise a new channel inherits the back-off of an older one to the same address.
     ("grpc.use_local_subchannel_pool", 1),
 )
+
+
+def patient_pings(seconds: float) -> dict[str, int]:
+    """Options to ping a peer that may answer none for hours, as a busy Node evaluator does.
+
+    The pings keep a proxy from cutting a silent stream, and let TCP notice a machine that has gone.
+    """
+    return {
+        "grpc.keepalive_time_ms": round(1000 * seconds),
+        # Beside ping_timeout_ms, gRPC uses this only as TCP_USER_TIMEOUT: the time for which the
+        # peer's kernel may fail to acknowledge.
+        "grpc.keepalive_timeout_ms": TCP_PATIENCE_MS,
+        "grpc.http2.ping_timeout_ms": NEVER,
+        "grpc.http2.settings_timeout": NEVER,
+    }
 
 
 def host_of(address: str) -> str:

@@ -20,7 +20,7 @@ class StateError(LtgaError):
 
 
 class AccessError(LtgaError):
-    """The token is missing or wrong."""
+    """The token is missing or wrong, or the server is another user's."""
 
 
 class UnavailableError(LtgaError):
@@ -35,6 +35,7 @@ _ERRORS: dict[grpc.StatusCode, type[LtgaError]] = {
     grpc.StatusCode.FAILED_PRECONDITION: StateError,
     grpc.StatusCode.ABORTED: RunError,
     grpc.StatusCode.UNAUTHENTICATED: AccessError,
+    grpc.StatusCode.PERMISSION_DENIED: AccessError,
     grpc.StatusCode.UNAVAILABLE: UnavailableError,
 }
 

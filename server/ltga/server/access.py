@@ -1,21 +1,21 @@
-"""Who may call the server: TLS, bearer tokens, and the refusal to be open by accident."""
+"""Who may call the server: its owner or those with a token, and nobody by accident."""
 
+import abc
 import hmac
+import inspect
 import logging
+import os
 import ssl
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import grpc
-from grpc_health.v1 import health_pb2
 
 from ltga.client.endpoint import is_loopback, read_credential, read_tokens
 from ltga.core.errors import SpecError
+from ltga.server import peers, probes
 from ltga.server.log import event
 from ltga.server.options import ServerOptions
-
-# The probes of load balancers and orchestrators carry no token, and learn nothing here.
-_PROBE = "/grpc.health.v1.Health/Check"
 
 
 def check_exposure(options: ServerOptions) -> None:
@@ -47,42 +47,100 @@ def server_credentials(options: ServerOptions) -> grpc.ServerCredentials | None:
     return grpc.ssl_server_credentials([(key, chain)])
 
 
-def interceptors(options: ServerOptions) -> list[grpc.aio.ServerInterceptor]:
-    return [] if options.token_file is None else [_TokenCheck(read_tokens(options.token_file))]
+def interceptors(
+    options: ServerOptions, listening: Sequence[peers.Address] = ()
+) -> list[grpc.aio.ServerInterceptor]:
+    """`listening` must hold the server's addresses by the time that it starts."""
+    if options.token_file is not None:
+        return [_TokenGate(read_tokens(options.token_file))]
+    if options.insecure:
+        return []
+    if not peers.can_tell_users_apart():
+        raise SpecError(
+            "this system cannot say which user is calling, so the server cannot be kept to you; "
+            "pass --token-file, or --insecure to admit every user of the machine"
+        )
+    return [_OwnerGate(listening)]
 
 
-class _TokenCheck(grpc.aio.ServerInterceptor):
-    def __init__(self, tokens: list[str]) -> None:
-        self._tokens = [token.encode() for token in tokens]
+class _Gate(grpc.aio.ServerInterceptor):
+    def __init__(self) -> None:
+        self._probes = probes.Probes()
+
+    @abc.abstractmethod
+    def _refusal(self, context: Any) -> tuple[grpc.StatusCode, str] | None: ...
 
     async def intercept_service(
         self, continuation: Callable[[Any], Awaitable[Any]], handler_call_details: Any
     ) -> Any:
-        call = handler_call_details
-        header = dict(call.invocation_metadata).get("authorization", "")
-        if self._accepts(header):
-            return await continuation(call)
-        if call.method == _PROBE:
-            return _without_reading(await continuation(call))
-        # A streaming handler answers calls of any shape, and before their request is read.
-        return grpc.stream_stream_rpc_method_handler(_refuse)
+        handler = await continuation(handler_call_details) or _UNKNOWN
 
-    def _accepts(self, header: str) -> bool:
-        scheme, _, given = header.partition(" ")
-        return scheme.lower() == "bearer" and any(
-            hmac.compare_digest(given.encode(), token) for token in self._tokens
+        async def guarded(requests: Any, context: Any) -> None:
+            if not (refusal := self._refusal(context)):
+                await _relay(handler, requests, context)
+            elif handler_call_details.method == probes.METHOD:
+                request = await self._probes.read(context)
+                await context.write(await handler.unary_unary(request, context))
+            else:
+                event("call refused", level=logging.WARNING, peer=context.peer(), why=refusal[1])
+                await context.abort(*refusal)
+
+        # A streaming handler answers calls of any shape, and before their request is read.
+        return grpc.stream_stream_rpc_method_handler(
+            guarded, handler.request_deserializer, handler.response_serializer
         )
 
 
-def _without_reading(check: Any) -> Any:
-    """Gives the whole server's health, so that a stranger cannot make it take in a huge request."""
+class _TokenGate(_Gate):
+    def __init__(self, tokens: list[str]) -> None:
+        super().__init__()
+        self._tokens = [token.encode() for token in tokens]
 
-    async def answer(requests: Any, context: Any) -> Any:
-        return await check.unary_unary(health_pb2.HealthCheckRequest(), context)
+    def _refusal(self, context: Any) -> tuple[grpc.StatusCode, str] | None:
+        header = dict(context.invocation_metadata()).get("authorization", "")
+        scheme, _, given = header.partition(" ")
+        known = (hmac.compare_digest(given.encode(), token) for token in self._tokens)
+        if scheme.lower() == "bearer" and any(known):
+            return None
+        return grpc.StatusCode.UNAUTHENTICATED, "the bearer token is missing or wrong"
 
-    return grpc.stream_unary_rpc_method_handler(answer, None, check.response_serializer)
+
+class _OwnerGate(_Gate):
+    """Admits the server's own user, and root, who could read the store anyway."""
+
+    def __init__(self, listening: Sequence[peers.Address]) -> None:
+        super().__init__()
+        self._listening = listening
+
+    def _refusal(self, context: Any) -> tuple[grpc.StatusCode, str] | None:
+        user = peers.user_of(context.peer(), self._listening)
+        if user in (os.geteuid(), 0):
+            return None
+        caller = "an unknown user" if user is None else f"uid {user}"
+        return grpc.StatusCode.PERMISSION_DENIED, (
+            f"this server is private to the user who started it, and the call came from {caller}; "
+            "start your own on another port, or have it shared with --token-file"
+        )
 
 
-async def _refuse(requests: Any, context: Any) -> None:
-    event("call refused for its token", level=logging.WARNING, peer=context.peer())
-    await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the bearer token is missing or wrong")
+async def _unknown(requests: Any, context: Any) -> None:
+    await context.abort(grpc.StatusCode.UNIMPLEMENTED, "the server has no such method")
+
+
+_UNKNOWN: Any = grpc.stream_stream_rpc_method_handler(_unknown)
+
+
+async def _relay(handler: Any, requests: Any, context: Any) -> None:
+    """Does what gRPC would do with a handler, in a call that streams both ways."""
+    given = requests if handler.request_streaming else await context.read()
+    if given is grpc.aio.EOF:
+        await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the call has no request")
+    behaviour = (
+        handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
+    )
+    outcome = behaviour(given, context)
+    if inspect.isasyncgen(outcome):
+        async for response in outcome:
+            await context.write(response)
+    elif (response := await outcome) is not None:
+        await context.write(response)

@@ -12,10 +12,10 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from ltga.client.endpoint import MAX_MESSAGE_BYTES, NEVER, Endpoint, host_of
+from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint, host_of, patient_pings
 from ltga.core import machine
 from ltga.core.errors import LtgaError
-from ltga.server import access
+from ltga.server import access, peers
 from ltga.server.execution import Facilities
 from ltga.server.log import event, log_to_stderr
 from ltga.server.options import ServerOptions
@@ -34,12 +34,9 @@ LAST_CALLS_SECONDS = 0.5
 _GRPC_OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would silently share the port
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-    # Clients may ping. They are not pinged: a Node evaluator answers none while it computes.
+    # Clients may ping.
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
-    ("grpc.keepalive_time_ms", NEVER),
-    ("grpc.http2.ping_timeout_ms", NEVER),
-    ("grpc.http2.settings_timeout", NEVER),
     # Or gRPC cancels calls at random when over 1,000 arrive in a burst, as after a restart.
     ("grpc.server.max_pending_requests", 100_000),
     ("grpc.server.max_pending_requests_hard_limit", 100_000),
@@ -60,10 +57,15 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    server = grpc.aio.server(interceptors=access.interceptors(options), options=_GRPC_OPTIONS)
-    address = _bind(server, options)
+    listening: list[peers.Address] = []
+    server = grpc.aio.server(
+        interceptors=access.interceptors(options, listening),
+        options=[*_GRPC_OPTIONS, *patient_pings(options.heartbeat_seconds).items()],
+    )
+    host, port = host_of(options.listen), _bind(server, options)
+    listening += peers.listening_on(port)
 
-    pools = Pools()
+    pools = Pools(options.heartbeat_seconds)
     for pool, addresses in options.evaluators.items():
         for evaluator in addresses:
             pools.register(pool, Endpoint(evaluator))
@@ -77,6 +79,7 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     try:
         await runs.resume()
         await server.start()
+        address = f"{host}:{port}"
         event("listening", address=address, data=options.folder, cores=cores, pid=os.getpid())
         await stop.wait()
         event("draining", runs=len(runs.live))
@@ -88,22 +91,21 @@ async def _serve(options: ServerOptions, store: Store) -> None:
         await crew.close()
 
 
-def _bind(server: grpc.aio.Server, options: ServerOptions) -> str:
-    host = host_of(options.listen)
+def _bind(server: grpc.aio.Server, options: ServerOptions) -> int:
+    """Gives the port."""
     credentials = access.server_credentials(options)
     try:
         # gRPC gives no reason for a failure, and is content with one of a name's addresses.
-        port = int(options.listen.rpartition(":")[2])
-        _check_free(host.strip("[]"), port)
+        _check_free(host_of(options.listen), int(options.listen.rpartition(":")[2]))
         if credentials is None:
-            return f"{host}:{server.add_insecure_port(options.listen)}"
-        return f"{host}:{server.add_secure_port(options.listen, credentials)}"
+            return server.add_insecure_port(options.listen)
+        return server.add_secure_port(options.listen, credentials)
     except (OSError, RuntimeError, UnicodeError) as error:
         raise LtgaError(f"cannot listen on {options.listen}: {error}") from None
 
 
 def _check_free(host: str, port: int) -> None:
-    for family, *_, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+    for family, *_, address in socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM):
         try:
             socket.create_server(address, family=family).close()
         except OSError as error:

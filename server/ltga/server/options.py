@@ -18,7 +18,9 @@ class ServerOptions:
     tls_cert: str | None = declare(str, "A PEM file with the server's certificate chain.")
     tls_key: str | None = declare(str, "A PEM file with the certificate's private key.")
     token_file: str | None = declare(str, "A file of the accepted tokens, one a line.")
-    insecure: bool = declare(bool, "Listen beyond loopback without TLS and tokens.", False)
+    insecure: bool = declare(
+        bool, "Admit anyone if there are no tokens, and listen beyond loopback without TLS.", False
+    )
 
     cores: int | None = declare(int, "Cores for runs; more runs queue. Default: all.", minimum=1)
     memory_mb: int | None = declare(
@@ -32,6 +34,13 @@ class ServerOptions:
     )
     stop_seconds: float = declare(
         float, "How long a run may take to stop, on cancel or shutdown.", 5.0, minimum=0
+    )
+    heartbeat_seconds: float = declare(
+        float,
+        "How often a silent stream shows a proxy that it is alive.",
+        20.0,
+        minimum=0.1,
+        maximum=3600,
     )
 
     # For each pool, the HOST:PORT of the EvaluatorServices that the server dials.

@@ -8,6 +8,7 @@ from typing import Any
 
 import grpc
 
+from ltga.client.connection import ACCEPTED, REFUSED
 from ltga.client.errors import status_of
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER
@@ -23,6 +24,7 @@ Context = grpc.aio.ServicerContext[Any, Any]
 DEFAULT_PAGE, MAX_PAGE = 100, 1000
 # Percent-encoding can triple this, and clients refuse a status of over about 7 KB.
 MAX_DETAIL_BYTES = 2000
+_OWN_STATUS = ((REFUSED, "1"),)
 
 
 class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
@@ -32,12 +34,14 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
 
     async def Optimize(self, request: api.OptimizeRequest, context: Context) -> None:
         async with _statuses(context), self._watchers.seat():
+            await _accept(context)
             run = await self._runs.create(request.spec, request.request_id)
             await context.write(api.OptimizeResponse(run_id=run.id))
             await self._stream(run.id, 0, api.OptimizeResponse, context)
 
     async def CreateRun(self, request: api.CreateRunRequest, context: Context) -> run_pb2.Run:
         async with _statuses(context):
+            await _accept(context)
             return await self._runs.create(request.spec, request.request_id)
 
     async def GetRun(self, request: api.GetRunRequest, context: Context) -> run_pb2.Run:
@@ -59,8 +63,7 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
 
     async def WatchRun(self, request: api.WatchRunRequest, context: Context) -> None:
         async with _statuses(context), self._watchers.seat():
-            # Tells the client that it has reached a server, though the run may stay silent.
-            await context.send_initial_metadata([("ltga-watching", "1")])
+            await _accept(context)
             after = NO_UPDATES if request.result_only else max(request.after_sequence, 0)
             await self._stream(request.run_id, after, api.WatchRunResponse, context)
 
@@ -70,6 +73,7 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
 
     async def ContinueRun(self, request: api.ContinueRunRequest, context: Context) -> run_pb2.Run:
         async with _statuses(context):
+            await _accept(context)
             return await self._runs.continue_(request.run_id, request.settings, request.clear)
 
     async def DeleteRun(
@@ -98,16 +102,22 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         await context.write(response(result=result))
 
 
+async def _accept(context: Context) -> None:
+    """Tells the client, and any proxy, that a call which may stay silent has reached the server."""
+    await context.send_initial_metadata([(ACCEPTED, "1")])
+
+
 @contextlib.asynccontextmanager
 async def _statuses(context: Context) -> AsyncIterator[None]:
     try:
         yield
     except LtgaError as error:
         details = str(error).encode(errors="replace")[:MAX_DETAIL_BYTES].decode(errors="ignore")
-        await context.abort(status_of(error), details)
+        await context.abort(status_of(error), details, _OWN_STATUS)
     except grpc.aio.BaseError:
         pass  # the client has left
     except Exception:
         # gRPC would log the exception as it is, with whatever text of a user's it holds.
         event("server error", level=logging.ERROR, trace=traceback.format_exc())
-        await context.abort(grpc.StatusCode.INTERNAL, "an error in the server; its log has more")
+        details = "an error in the server; its log has more"
+        await context.abort(grpc.StatusCode.INTERNAL, details, _OWN_STATUS)

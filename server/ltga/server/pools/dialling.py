@@ -6,7 +6,7 @@ import logging
 
 import grpc
 
-from ltga.client.endpoint import NEVER, Endpoint
+from ltga.client.endpoint import NEVER, Endpoint, patient_pings
 from ltga.client.evaluation.crew import FIRST_DELAY, LONGEST_DELAY
 from ltga.client.evaluation.wire import write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
@@ -16,14 +16,7 @@ from ltga.server.pools.directory import Directory
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1.evaluator_pb2_grpc import EvaluatorServiceStub
 
-# An evaluator that is busy computing may answer no ping for hours. Pings still go, as seldom as
-# servers allow by default, so that TCP notices a machine that has gone.
-PATIENT_OPTIONS = {
-    "grpc.keepalive_time_ms": 360_000,
-    "grpc.keepalive_timeout_ms": NEVER,
-    "grpc.http2.ping_timeout_ms": NEVER,
-    "grpc.http2.settings_timeout": NEVER,
-}
+PING_SECONDS = 360  # gRPC's servers hang up on pings more often than every five minutes
 UNUSABLE = {
     grpc.StatusCode.UNAVAILABLE: Blame.LOST,
     grpc.StatusCode.CANCELLED: Blame.LOST,
@@ -35,7 +28,7 @@ UNUSABLE = {
 
 class _PatientEndpoint(Endpoint):
     def _options(self) -> list[tuple[str, int]]:
-        return list((dict(super()._options()) | PATIENT_OPTIONS).items())
+        return list((dict(super()._options()) | patient_pings(PING_SECONDS)).items())
 
 
 async def dial(directory: Directory, pool: str, endpoint: Endpoint) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import grpc
 
+from ltga.client.connection import HEARTBEAT
 from ltga.client.errors import UnavailableError, status_of
 from ltga.client.evaluation.wire import JOINED, write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
@@ -20,8 +21,9 @@ Context = grpc.aio.ServicerContext[api.JoinRequest, api.JoinResponse]
 
 
 class PoolService(PoolServiceServicer):
-    def __init__(self, directory: Directory) -> None:
+    def __init__(self, directory: Directory, heartbeat_seconds: float) -> None:
         self._directory = directory
+        self._welcome = [(JOINED, "1"), (HEARTBEAT, f"{heartbeat_seconds:g}")]
         self._stopping: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         # From the clock, so that an answer meant for an earlier server matches no batch here.
         self._last_batch_id = time.time_ns() // 1000
@@ -51,7 +53,7 @@ class PoolService(PoolServiceServicer):
             with self._directory.seat(pool, peer, first.hello.keeps_deadline) as seat:
                 event("evaluator joined", pool=pool, peer=peer)
                 try:
-                    await context.send_initial_metadata([(JOINED, "1")])
+                    await context.send_initial_metadata(self._welcome)
                     await self._converse(seat, context)
                 finally:
                     event("evaluator left", pool=pool, peer=peer)
@@ -66,6 +68,8 @@ class PoolService(PoolServiceServicer):
         try:
             # Reading goes on between batches, as only that shows an idle evaluator's end.
             while isinstance(request := await context.read(), api.JoinRequest):
+                if request.WhichOneof("kind") is None:
+                    continue  # a heartbeat
                 batch_id = request.answer.batch_id
                 if batch := asked.pop(batch_id, None):
                     seat.report(batch, request.answer)

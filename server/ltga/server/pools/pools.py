@@ -27,9 +27,9 @@ class Pools:
 
     SERVICE_NAMES = (evaluator_pb2.DESCRIPTOR.services_by_name["PoolService"].full_name,)
 
-    def __init__(self) -> None:
+    def __init__(self, heartbeat_seconds: float) -> None:
         self._directory = Directory()
-        self._service = PoolService(self._directory)
+        self._service = PoolService(self._directory, heartbeat_seconds)
         self._tasks = [asyncio.create_task(self._tick())]
 
     def add_to_server(self, server: grpc.aio.Server) -> None:

@@ -99,7 +99,7 @@ def _keep_private(folder: Path) -> None:
     # SQLite gives the files that it makes beside a database the database's own permissions.
     (folder / "runs.sqlite").touch(0o600)
     (folder / CHECKPOINTS).mkdir(0o700, exist_ok=True)
-    for path in (folder / CHECKPOINTS, *folder.glob("runs.sqlite*")):
+    for path in (folder / CHECKPOINTS, folder / "lock", *folder.glob("runs.sqlite*")):
         if (mode := path.stat().st_mode) & 0o077:
             path.chmod(mode & 0o700)
 
