@@ -7,6 +7,8 @@ import logging
 import traceback
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ltga.client.messages import from_message
 from ltga.core.errors import LtgaError
 from ltga.core.settings import Settings
@@ -18,13 +20,14 @@ from ltga.server.pools import Pools
 from ltga.server.scheduler import Scheduler
 from ltga.server.store import Store, Unfinished
 from ltga.server.store.database import StoreError
-from ltga.server.workers.crew import MAX_KILLS, Crew
-from ltga.server.workers.protocol import Entry, Finished, Plan, Progress, Start, Stop
-from ltga.server.workers.worker import KilledError, Worker
+from ltga.server.workers.protocol import Entry, Finished, Needs, Plan, Progress, Start, Stop
+from ltga.server.workers.worker import CrowdedError, KilledError, WorkerProcess
+from ltga.server.workers.worker_set import MAX_KILLS, WorkerSet
 from ltga.v1 import run_pb2, spec_pb2
 
 QUEUED_NOTICE = "queued: waiting for other runs to end"
 SAVE_AGAIN_SECONDS = 1.0
+DESERTED_SECONDS = 1.0
 NOTHING_NEW = Progress([], b"")
 _CUT_SHORT = (
     run_pb2.STOP_REASON_CANCELLED,
@@ -36,7 +39,7 @@ _CUT_SHORT = (
 @dataclass(frozen=True)
 class Facilities:
     store: Store
-    crew: Crew
+    workers: WorkerSet
     scheduler: Scheduler
     pools: Pools
     stop_seconds: float
@@ -44,7 +47,10 @@ class Facilities:
 
 class Execution:
     def __init__(
-        self, run: Unfinished, facilities: Facilities, loaded: tuple[Worker, Plan] | None = None
+        self,
+        run: Unfinished,
+        facilities: Facilities,
+        loaded: tuple[WorkerProcess, Plan] | None = None,
     ) -> None:
         """`loaded` is the worker that checked the spec, which saves building the problem again."""
         self.id = run.id
@@ -52,12 +58,12 @@ class Execution:
         self._with = facilities
         self._ticket = facilities.scheduler.enter(run.needs)
         if loaded and not self.running:
-            facilities.crew.release(loaded[0])
+            facilities.workers.release(loaded[0])
         self._loaded = loaded if self.running else None
-        self._searching: Worker | None = None
+        self._searching: WorkerProcess | None = None
         self._deadline: asyncio.Timeout | None = None
         self._recording: asyncio.Task[None] | None = None
-        self._stopping = self._cancelled = False
+        self._stopping = self._cancelled = self._making_way = False
         self.task = asyncio.create_task(self._live())
 
     @property
@@ -116,7 +122,7 @@ class Execution:
             self._deadline = None
             self._with.scheduler.leave(self._ticket)
             if self._loaded:
-                self._with.crew.release(self._loaded[0])
+                self._with.workers.release(self._loaded[0])
         if self._recording:
             await asyncio.gather(self._recording, return_exceptions=True)
         result = await self._with.store.best_so_far(self.id)
@@ -124,44 +130,96 @@ class Execution:
         return NOTHING_NEW, result
 
     async def _search_in_turn(self) -> Finished:
-        if not self.running:
-            with contextlib.suppress(StoreError):
-                await self._announce(QUEUED_NOTICE)
-            await self._ticket.admitted.wait()
         kills = 0
         while not self._stopping:
+            if not self.running:
+                await self._announce(QUEUED_NOTICE)
+                await self._ticket.admitted.wait()
             before = self._latest().evaluations
             try:
-                return await self._search()
-            except KilledError:
+                if finished := await self._search():
+                    return finished
+            except KilledError as error:
                 kills = 1 if self._latest().evaluations > before else kills + 1
                 if kills > MAX_KILLS:
                     raise
-                event("worker killed", level=logging.WARNING, run=self.id)
+                event("worker killed", level=logging.WARNING, run=self.id, error=error)
+                if isinstance(error, CrowdedError):
+                    needs = self._ticket.needs
+                    self._queue_again(replace(needs, memory=max(needs.memory, error.reserve)))
         raise TimeoutError
 
-    async def _search(self) -> Finished:
-        crew, store = self._with.crew, self._with.store
+    async def _search(self) -> Finished | None:
+        """None if the run has gone back to the queue."""
+        workers, reserved = self._with.workers, self._ticket.needs
         loaded, self._loaded = self._loaded, None
-        worker, plan = loaded or await crew.load(*await store.spec(self.id))
+        worker, plan = loaded or await self._load()
+        needs = replace(plan.needs, memory=max(plan.needs.memory, reserved.memory))
+        if needs != reserved:
+            workers.release(worker)
+            self._queue_again(needs)
+            return None
         sound = False
         try:
-            async with contextlib.AsyncExitStack() as stack:
-                if plan.pool is not None:
-                    variables, settings = await asyncio.to_thread(_for_evaluators, plan)
-                    attached = self._with.pools.attach(plan.pool, variables, settings)
-                    worker.hand_over(await stack.enter_async_context(attached))
-                event("run started", run=self.id, pid=worker.pid)
-                await worker.send(Start(str(store.checkpoint(self.id)), self.feed.latest))
-                self._searching = worker
-                while isinstance(reply := await worker.receive(), Progress):
-                    await self._record(reply)
-            assert isinstance(reply, Finished)
-            sound = not reply.failed
-            return reply
+            finished = await self._drive(worker, plan)
+            sound = not finished.failed
         finally:
             self._searching = None
-            (crew.release if sound else crew.dismiss)(worker)
+            made_way, self._making_way = self._making_way and not self._stopping, False
+            (workers.release if sound else workers.dismiss)(worker)
+        reason = run_pb2.Result.FromString(finished.result).stop_reason if made_way else None
+        if plan.pool is None or reason != run_pb2.STOP_REASON_CANCELLED:
+            return finished
+        self._with.scheduler.leave(self._ticket)
+        await self._record(finished.progress)
+        await self._announce(f"queued: waiting for an evaluator to join the pool {plan.pool!r}")
+        event("run set aside", run=self.id, pool=plan.pool)
+        await self._with.pools.wait_for_evaluator(plan.pool)
+        self._queue_again(needs)
+        return None
+
+    async def _load(self) -> tuple[WorkerProcess, Plan]:
+        workers, store = self._with.workers, self._with.store
+        problem, settings = await store.spec(self.id)
+        worker, plan = await workers.load(problem, settings, self._ticket.needs.memory)
+        try:
+            if plan.settings != settings:  # it was queued unchecked, perhaps without a seed
+                await store.replan(self.id, plan)
+        except BaseException:
+            workers.release(worker)
+            raise
+        return worker, plan
+
+    async def _drive(self, worker: WorkerProcess, plan: Plan) -> Finished:
+        async with contextlib.AsyncExitStack() as stack:
+            if plan.pool is not None:
+                variables, settings = await asyncio.to_thread(_for_evaluators, plan)
+                attached = self._with.pools.attach(plan.pool, variables, settings)
+                worker.hand_over(await stack.enter_async_context(attached))
+                stack.callback(asyncio.create_task(self._make_way(worker, plan.pool)).cancel)
+            event("run started", run=self.id, pid=worker.pid)
+            await worker.send(Start(str(self._with.store.checkpoint(self.id)), self.feed.latest))
+            self._searching = worker
+            while isinstance(reply := await worker.receive(), Progress):
+                await self._record(reply)
+        assert isinstance(reply, Finished)
+        return reply
+
+    async def _make_way(self, worker: WorkerProcess, pool: str) -> None:
+        """Stops the search once it has no evaluator, if another run could use its place."""
+        was_deserted = False
+        while not self._making_way:
+            await asyncio.sleep(DESERTED_SECONDS)
+            is_deserted = self._with.pools.is_empty(pool)
+            self._making_way = (
+                was_deserted and is_deserted and self._with.scheduler.remote_runs_wait
+            )
+            was_deserted = is_deserted
+        worker.tell(Stop())
+
+    def _queue_again(self, needs: Needs) -> None:
+        self._with.scheduler.leave(self._ticket)
+        self._ticket = self._with.scheduler.enter(needs)
 
     def _latest(self) -> run_pb2.Update:
         return run_pb2.Update.FromString(self.feed.latest)
@@ -171,7 +229,8 @@ class Execution:
         if update.notice != notice:
             update.sequence, update.notice = update.sequence + 1, notice
             body = update.SerializeToString()
-            await self._record(Progress([Entry(update.sequence, False, body)], body))
+            with contextlib.suppress(StoreError):
+                await self._record(Progress([Entry(update.sequence, False, body)], body))
 
     async def _record(self, progress: Progress) -> None:
         async def store_and_publish() -> None:

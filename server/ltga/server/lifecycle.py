@@ -25,7 +25,7 @@ from ltga.server.scheduler import Scheduler
 from ltga.server.service import OptimizerService
 from ltga.server.store import Store
 from ltga.server.watching import Watchers
-from ltga.server.workers.crew import Crew, start_fork_server
+from ltga.server.workers.worker_set import WorkerSet, start_fork_server
 from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
 
 MEMORY_SHARE = 0.8
@@ -70,9 +70,11 @@ async def _serve(options: ServerOptions, store: Store) -> None:
         for evaluator in addresses:
             pools.register(pool, Endpoint(evaluator))
     cores, memory = options.cores or machine.cores(), _memory(options)
-    crew = Crew(memory, options.hang_seconds)
+    workers = WorkerSet(memory, options.hang_seconds)
     scheduler = Scheduler(cores, options.max_remote_runs, memory)
-    runs = Runs(Facilities(store, crew, scheduler, pools, options.stop_seconds), options.max_queued)
+    runs = Runs(
+        Facilities(store, workers, scheduler, pools, options.stop_seconds), options.max_queued
+    )
     service = OptimizerService(runs, Watchers(runs, store, options.max_watchers))
     status = await _add_services(server, service, pools)
 
@@ -88,7 +90,7 @@ async def _serve(options: ServerOptions, store: Store) -> None:
         await runs.drain()
         await pools.close()
         await server.stop(LAST_CALLS_SECONDS)
-        await crew.close()
+        await workers.close()
 
 
 def _bind(server: grpc.aio.Server, options: ServerOptions) -> int:

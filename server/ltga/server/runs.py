@@ -5,14 +5,15 @@ import hashlib
 from collections.abc import Awaitable, Callable, Sequence
 
 from ltga.client.errors import UnavailableError
+from ltga.client.messages import from_message
 from ltga.core.errors import LimitError, SpecError
-from ltga.core.settings import CONTINUABLE_SETTINGS
+from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
 from ltga.server import summaries
 from ltga.server.execution import Execution, Facilities
 from ltga.server.log import event
 from ltga.server.store import Unfinished
-from ltga.server.workers.protocol import ListPlugins, Plan
-from ltga.server.workers.worker import Worker
+from ltga.server.workers.protocol import ListPlugins, Needs, Plan
+from ltga.server.workers.worker import CrowdedError, WorkerProcess
 from ltga.v1 import run_pb2, spec_pb2
 
 MAX_REQUEST_ID = 200
@@ -25,7 +26,7 @@ Accept = Callable[[Plan], Awaitable[Unfinished | str]]
 class Runs:
     def __init__(self, facilities: Facilities, max_queued: int) -> None:
         self._with = facilities
-        self._store, self._crew = facilities.store, facilities.crew
+        self._store, self._workers = facilities.store, facilities.workers
         self._max_queued = max_queued
         self._checks = asyncio.Semaphore(MAX_CHECKS)
         self._arriving = 0
@@ -103,7 +104,7 @@ class Runs:
 
     async def plugins(self) -> bytes:
         async with self._checks:
-            return await self._crew.call(ListPlugins())
+            return await self._workers.call(ListPlugins())
 
     async def _admit(self, problem: bytes, settings: bytes, accept: Accept) -> str:
         if self.draining:
@@ -113,24 +114,32 @@ class Runs:
         self._arriving += 1
         try:
             async with self._checks:
-                loaded = await self._crew.load(problem, settings)
+                worker, plan = await self._check(problem, settings)
                 # From here on the run is stored and started, even if the caller leaves.
-                return await asyncio.shield(self._enqueue(accept, loaded))
+                return await asyncio.shield(self._enqueue(accept, worker, plan))
         finally:
             self._arriving -= 1
 
-    async def _enqueue(self, accept: Accept, loaded: tuple[Worker, Plan]) -> str:
+    async def _check(self, problem: bytes, settings: bytes) -> tuple[WorkerProcess | None, Plan]:
+        """A problem that there is no room to build just now is queued, and checked in its turn."""
+        try:
+            return await self._workers.load(problem, settings)
+        except CrowdedError as crowded:
+            from_message(spec_pb2.Settings.FromString(settings), Settings)
+            return None, Plan(settings, Needs(1, crowded.reserve, remote=False), None, None)
+
+    async def _enqueue(self, accept: Accept, worker: WorkerProcess | None, plan: Plan) -> str:
         run = None
         try:
-            run = await accept(loaded[1])
+            run = await accept(plan)
         finally:
             if isinstance(run, Unfinished) and not self.draining:
-                self._execute(run, loaded)
-            else:
-                self._crew.release(loaded[0])
+                self._execute(run, (worker, plan) if worker else None)
+            elif worker:
+                self._workers.release(worker)
         return run.id if isinstance(run, Unfinished) else run
 
-    def _execute(self, run: Unfinished, loaded: tuple[Worker, Plan] | None) -> None:
+    def _execute(self, run: Unfinished, loaded: tuple[WorkerProcess, Plan] | None) -> None:
         execution = self.live[run.id] = Execution(run, self._with, loaded)
 
         def forget(task: object) -> None:

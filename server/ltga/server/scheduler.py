@@ -29,8 +29,9 @@ class _Line:
         if ticket.admitted.is_set():
             self.slots_taken -= self._slots_for(ticket.needs)
             self.memory_taken -= ticket.needs.memory
+            ticket.admitted.clear()
         else:
-            del self.waiting[ticket]
+            self.waiting.pop(ticket, None)
         self._admit()
 
     def _admit(self) -> None:
@@ -50,8 +51,8 @@ class _Line:
 
 
 class Scheduler:
-    """Runs on evaluators may wait for days, far below their estimates of memory. So they have a
-    line of their own, and hold back no other run."""
+    """Runs on evaluators may wait for days, so they have a line of their own, and hold back no
+    other run."""
 
     def __init__(self, cores: int, remote_runs: int, memory: int) -> None:
         self._lines = {False: _Line(cores, memory), True: _Line(remote_runs, memory)}
@@ -60,10 +61,15 @@ class Scheduler:
     def queued(self) -> int:
         return sum(len(line.waiting) for line in self._lines.values())
 
+    @property
+    def remote_runs_wait(self) -> bool:
+        return bool(self._lines[True].waiting)
+
     def enter(self, needs: Needs) -> Ticket:
         ticket = Ticket(needs)
         self._lines[needs.remote].enter(ticket)
         return ticket
 
     def leave(self, ticket: Ticket) -> None:
+        """Does nothing if the ticket has left already."""
         self._lines[ticket.needs.remote].leave(ticket)

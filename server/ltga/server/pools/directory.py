@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+import weakref
 from collections import Counter
 from collections.abc import Iterator
 
@@ -41,6 +42,14 @@ class Directory:
     def __init__(self) -> None:
         self._pools: dict[str, Dispatcher] = {}
         self._users: Counter[str] = Counter()
+        self._arrivals = weakref.WeakValueDictionary[str, asyncio.Event]()
+
+    def is_empty(self, name: str) -> bool:
+        return name not in self._pools or not self._pools[name].workers
+
+    async def wait_for_evaluator(self, name: str) -> None:
+        if self.is_empty(name):
+            await self._arrivals.setdefault(name, asyncio.Event()).wait()
 
     @contextlib.contextmanager
     def using(self, name: str) -> Iterator[Dispatcher]:
@@ -62,6 +71,8 @@ class Directory:
             seat = Seat(dispatcher, origin, keeps_deadline)
             reason = Fault("an evaluator died or left without answering", Blame.LOST)
             dispatcher.join(seat.worker)
+            if arrival := self._arrivals.pop(name, None):
+                arrival.set()
             try:
                 dispatcher.dispatch(time.monotonic())
                 yield seat

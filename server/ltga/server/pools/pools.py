@@ -57,6 +57,12 @@ class Pools:
             stack.callback(asyncio.create_task(_keep_told(link, dispatcher, pool)).cancel)
             yield theirs
 
+    def is_empty(self, pool: str) -> bool:
+        return self._directory.is_empty(pool)
+
+    async def wait_for_evaluator(self, pool: str) -> None:
+        await self._directory.wait_for_evaluator(pool)
+
     async def close(self) -> None:
         self._service.stop()
         for task in self._tasks:

@@ -65,6 +65,13 @@ class Store:
 
         return await self._database.write(reopen)
 
+    async def replan(self, run_id: str, plan: Plan) -> None:
+        def replan(db: Connection) -> None:
+            _put_run(db, summaries.reopened(_listed(db, run_id), plan.settings))
+            _put_plan(db, run_id, plan)
+
+        await self._database.write(replan)
+
     async def append(self, run_id: str, progress: Progress) -> None:
         await self._database.write(lambda db: updates.append(db, run_id, progress))
 

@@ -4,6 +4,7 @@ import contextlib
 import select
 import socket
 import traceback
+from dataclasses import replace
 
 import msgspec
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -23,6 +24,9 @@ from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
 from ltga.server.workers.reporter import Reporter
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
+
+# Few runs on evaluators get this far, so memory is set aside for no more evaluations at first.
+REMOTE_HORIZON = 20_000
 
 
 class Jobs:
@@ -71,6 +75,9 @@ class Jobs:
         settings = setup.settings
         self._loaded = problem, settings
         remote, variables = problem.pool is not None, problem.variables
+        if remote:
+            horizon = min(settings.max_evaluations or REMOTE_HORIZON, REMOTE_HORIZON)
+            setup = replace(setup, settings=replace(settings, max_evaluations=horizon))
         return protocol.Plan(
             to_message(settings, spec_pb2.Settings).SerializeToString(),
             protocol.Needs(settings.threads, int(engine.estimate_memory(setup)), remote),

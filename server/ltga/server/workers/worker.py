@@ -26,7 +26,15 @@ class KilledError(errors.RunError):
     """Something outside ended the worker. Its job may well succeed in another."""
 
 
-class Worker:
+class CrowdedError(KilledError):
+    """The workers together outgrew the memory. This one's job may well fit once others end."""
+
+    def __init__(self, message: str, used: int) -> None:
+        super().__init__(message)
+        self.reserve = 2 * used  # for its next try, as it was still growing
+
+
+class WorkerProcess:
     def __init__(self, hang_seconds: float) -> None:
         """Blocks while the process starts. Call `watch` on the loop before anything else."""
         pairs = [socket.socketpair() for _ in range(3)]

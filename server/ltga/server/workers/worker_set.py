@@ -12,12 +12,13 @@ from typing import Any
 from ltga.core.errors import LimitError, LtgaError, SpecError
 from ltga.server.log import event
 from ltga.server.workers import protocol
-from ltga.server.workers.worker import CONTEXT, KilledError, Worker
+from ltga.server.workers.worker import CONTEXT, CrowdedError, KilledError, WorkerProcess
 
 MAX_KILLS = 5  # in a row, with nothing gained between them
 PATROL_SECONDS = 0.1
 IDLE_SECONDS = 60
 ALWAYS_WARM = 2
+CROWDING_SHARE = 0.1  # of the memory: where the others take less, waiting for them is no use
 RETIRING_GROWTH = 2**28  # a worker that holds on to this many bytes more is not used again
 
 
@@ -38,12 +39,12 @@ class _Loan:
     estimate: int = 0
 
 
-class Crew:
+class WorkerSet:
     def __init__(self, memory: int, hang_seconds: float) -> None:
         self._memory = memory
         self._hang_seconds = hang_seconds
-        self._lent: dict[Worker, _Loan] = {}
-        self._idle: dict[Worker, float] = {}  # since when; the latest is last
+        self._lent: dict[WorkerProcess, _Loan] = {}
+        self._idle: dict[WorkerProcess, float] = {}  # since when; the latest is last
         self._closing: set[asyncio.Task[None]] = set()
         self._chores = [asyncio.create_task(self._patrol()), asyncio.create_task(self._warm_up())]
 
@@ -54,10 +55,12 @@ class Crew:
             self.dismiss(worker)
         await asyncio.gather(*self._closing)
 
-    async def load(self, problem: bytes, settings: bytes) -> tuple[Worker, protocol.Plan]:
+    async def load(
+        self, problem: bytes, settings: bytes, reserved: int = 0
+    ) -> tuple[WorkerProcess, protocol.Plan]:
         """A worker that holds the problem. The caller must `release` or `dismiss` it."""
-        worker, plan = await self._ask(protocol.Load(problem, settings))
-        self._lent[worker].estimate = plan.needs.memory
+        worker, plan = await self._ask(protocol.Load(problem, settings), reserved)
+        self._lent[worker].estimate = max(reserved, plan.needs.memory)
         if plan.needs.memory > self._memory:
             self.release(worker)
             raise LimitError(
@@ -71,7 +74,7 @@ class Crew:
         self.release(worker)
         return bytes(done.answer)
 
-    def release(self, worker: Worker) -> None:
+    def release(self, worker: WorkerProcess) -> None:
         if worker.alive:
             worker.tell(protocol.Unload())
             del self._lent[worker]
@@ -79,7 +82,7 @@ class Crew:
         else:
             self.dismiss(worker)
 
-    def dismiss(self, worker: Worker) -> None:
+    def dismiss(self, worker: WorkerProcess) -> None:
         self._lent.pop(worker, None)
         self._idle.pop(worker, None)
         worker.kill(KilledError("the run's process was stopped"))
@@ -87,8 +90,11 @@ class Crew:
         self._closing.add(closing)
         closing.add_done_callback(self._closing.discard)
 
-    async def _ask(self, request: protocol.Request, kills: int = 0) -> tuple[Worker, Any]:
+    async def _ask(
+        self, request: protocol.Request, reserved: int = 0, kills: int = 0
+    ) -> tuple[WorkerProcess, Any]:
         worker = await self._borrow()
+        self._lent[worker].estimate = reserved
         try:
             await worker.send(request)
             return worker, await worker.receive()
@@ -97,11 +103,11 @@ class Crew:
             raise
         except BaseException as error:
             self.dismiss(worker)
-            if not isinstance(error, KilledError) or kills == MAX_KILLS:
+            if type(error) is not KilledError or kills == MAX_KILLS:
                 raise
-        return await self._ask(request, kills + 1)
+        return await self._ask(request, reserved, kills + 1)
 
-    async def _borrow(self) -> Worker:
+    async def _borrow(self) -> WorkerProcess:
         while self._idle:
             worker, _ = self._idle.popitem()
             if worker.alive and not _has_grown(worker):
@@ -112,9 +118,9 @@ class Crew:
         self._lent[worker] = _Loan(worker.memory())
         return worker
 
-    async def _start(self, failures: int = 0) -> Worker:
+    async def _start(self, failures: int = 0) -> WorkerProcess:
         try:
-            worker = await asyncio.to_thread(Worker, self._hang_seconds)
+            worker = await asyncio.to_thread(WorkerProcess, self._hang_seconds)
         except (OSError, EOFError) as error:
             if failures == MAX_KILLS:
                 raise LimitError(f"the server cannot start a process: {error}") from None
@@ -138,14 +144,15 @@ class Crew:
 
     def _enforce_memory(self) -> None:
         used = {w: w.memory() - loan.memory_before for w, loan in self._lent.items() if w.alive}
-        if sum(used.values()) > self._memory:
+        while sum(used.values()) > self._memory:
             culprit = max(used, key=lambda worker: used[worker] - self._lent[worker].estimate)
-            culprit.kill(
-                LimitError(
-                    f"out of memory: the run took {_megabytes(used[culprit])}, and the server has "
-                    f"{_megabytes(self._memory)} for all runs"
-                )
+            taken = used.pop(culprit)
+            message = (
+                f"out of memory: the run took {_megabytes(taken)}, and the server has "
+                f"{_megabytes(self._memory)} for all runs"
             )
+            may_fit = taken < self._memory and sum(used.values()) > CROWDING_SHARE * self._memory
+            culprit.kill(CrowdedError(message, taken) if may_fit else LimitError(message))
 
     def _retire_idle(self) -> None:
         now = time.monotonic()
@@ -155,7 +162,7 @@ class Crew:
                 self.dismiss(worker)
 
 
-def _has_grown(worker: Worker) -> bool:
+def _has_grown(worker: WorkerProcess) -> bool:
     return worker.memory() - worker.memory_at_birth > RETIRING_GROWTH
 
 
