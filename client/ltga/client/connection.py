@@ -66,6 +66,7 @@ class Connection:
     def watch(
         self, request: optimizer_pb2.WatchRunRequest
     ) -> Generator[optimizer_pb2.WatchRunResponse, None, None]:
+        """Ends with the result, over as many streams as that takes."""
         while True:
             stream = self._stub.WatchRun(request, metadata=self._endpoint.metadata)
             try:

@@ -5,12 +5,14 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Callable
-from queue import SimpleQueue
+from collections import deque
+from collections.abc import Callable, Iterator
+from queue import Empty, SimpleQueue
 from typing import Self
 
 import grpc
 
+from ltga.client.connection import HEARTBEAT
 from ltga.client.endpoint import Endpoint
 from ltga.client.errors import error_from
 from ltga.client.evaluation.backend import Backend, close_all
@@ -25,14 +27,34 @@ FIRST_DELAY = 0.05
 LONGEST_DELAY = 2.0
 CLOSING_SECONDS = 1.0  # a function of this process cannot be stopped, and may never return
 REPEAT_SECONDS = 10.0
+UNDELIVERED = 256  # answers that are kept for the server to ask again
 REFUSALS = (
     grpc.StatusCode.UNAUTHENTICATED,
     grpc.StatusCode.PERMISSION_DENIED,
     grpc.StatusCode.INVALID_ARGUMENT,
-    grpc.StatusCode.UNIMPLEMENTED,
 )
 
 _logger = logging.getLogger("ltga.evaluation")
+
+
+class _Outbox(SimpleQueue[api.JoinRequest | None]):
+    """A stream's requests, until None. An empty one breaks a silence that a proxy would cut."""
+
+    _seconds: float | None = None
+
+    def beat_every(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.put(api.JoinRequest())  # which also ends the wait that has no timeout
+
+    def with_heartbeats(self) -> Iterator[api.JoinRequest]:
+        while True:
+            try:
+                request = self.get(timeout=self._seconds)
+            except Empty:
+                request = api.JoinRequest()
+            if request is None:
+                return
+            yield request
 
 
 class Crew:
@@ -54,6 +76,8 @@ class Crew:
         self._make_backend = make_backend
         self._count = count if callable(count) else lambda: count
         self._members: list[tuple[Backend, threading.Thread]] = []
+        self._has_joined = False
+        self._undelivered: deque[tuple[api.EvaluateRequest, Answers]] = deque(maxlen=UNDELIVERED)
         self._stopping = threading.Event()
         self._saying = threading.Lock()
         self._said: dict[str, tuple[str, float]] = {}
@@ -110,29 +134,42 @@ class Crew:
 
     def _attend(self, backend: Backend) -> bool:
         """Works for as long as one stream lasts, and tells whether the server accepted it."""
-        outbox: SimpleQueue[api.JoinRequest | None] = SimpleQueue()
+        outbox = _Outbox()
         hello = api.Hello(pool=self._pool, keeps_deadline=backend.keeps_deadline)
         outbox.put(api.JoinRequest(hello=hello))
         stub = PoolServiceStub(self._channel)
-        call = stub.Join(iter(outbox.get, None), metadata=self._endpoint.metadata)
-        joined = JOINED in dict(call.initial_metadata() or ())
+        call = stub.Join(outbox.with_heartbeats(), metadata=self._endpoint.metadata)
+        welcome = dict(call.initial_metadata() or ())
+        joined = JOINED in welcome
         try:
+            if HEARTBEAT in welcome:
+                outbox.beat_every(float(welcome[HEARTBEAT]))
             if joined:
+                self._has_joined = True
                 self._say("link", f"joined the pool {self._pool!r} at {self._endpoint.address}")
             for response in call:
-                request = api.JoinRequest()
-                outcome = self._evaluate(backend, response.batch)
-                write_outcome(outcome, response.batch.batch_id, request.answer)
+                request, batch = api.JoinRequest(), response.batch
+                batch_id, batch.batch_id = batch.batch_id, 0  # the rest says what work it is
+                outcome = self._recall(batch) or self._evaluate(backend, batch)
+                write_outcome(outcome, batch_id, request.answer)
                 outbox.put(request)
+                if isinstance(outcome, Answers) and not call.is_active():
+                    self._undelivered.append((batch, outcome))
         except grpc.RpcError:
             error = error_from(call, self._endpoint.address)
-            if call.code() in REFUSALS:
+            # A proxy may say UNIMPLEMENTED while the server behind it is away.
+            is_wrong_server = call.code() == grpc.StatusCode.UNIMPLEMENTED and not self._has_joined
+            if call.code() in REFUSALS or is_wrong_server:
                 raise error from None
             self._say("link", f"{error}; trying again")
         finally:
             outbox.put(None)
             call.cancel()
         return joined
+
+    def _recall(self, batch: api.EvaluateRequest) -> Answers | None:
+        """The answers to the same work, if its stream broke while it was being done."""
+        return next((answers for work, answers in self._undelivered.copy() if work == batch), None)
 
     def _evaluate(self, backend: Backend, message: api.EvaluateRequest) -> Answers | Fault:
         try:
