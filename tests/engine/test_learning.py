@@ -83,3 +83,33 @@ def test_with_nothing_to_learn_trying_costs_under_a_tenth(function, variables, b
         portfolio.advance(search)
     [learning] = (tactic for tactic in portfolio.tactics if isinstance(tactic, Learning))
     assert learning.share.spent <= 0.1 * search.ledger.tally.ticks
+
+
+ROUNDINGS = [np.float32, lambda value: float(f"{value:.6g}"), lambda value: round(value, 4)]
+
+
+@pytest.mark.parametrize("rounded", ROUNDINGS)
+def test_rounded_answers_cost_no_more_evaluations(rounded):
+    traps = hidden_traps(20, 5)
+    how = {"variables": 100, "target": 99.5 * np.pi, "seed": 1}
+    exact = solve(lambda x: np.pi * traps(x), **how)
+    result = solve(lambda x: rounded(np.pi * traps(x)), **how)
+    assert result.stop_reason == "target"
+    assert result.evaluations <= 1.2 * exact.evaluations
+
+
+@pytest.mark.parametrize("rounded", ROUNDINGS)
+def test_rounding_invents_no_interactions(rounded):
+    weights = np.random.default_rng(0).uniform(-1, 1, 40)
+
+    def score(x):
+        return rounded(100 + weights @ x + x[3] * x[7])
+
+    result = solve(score, variables=40, seed=1, max_evaluations=1000, report_model=True)
+    assert result.interactions == [[3, 7]]
+
+
+def test_the_smallest_term_of_whole_answers_is_not_taken_for_rounding():
+    weights = np.random.default_rng(0).integers(10_000, size=40)
+    how = {"variables": 40, "seed": 1, "max_evaluations": 1000, "report_model": True}
+    assert solve(lambda x: weights @ x + x[3] * x[7], **how).interactions == [[3, 7]]

@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 from msgspec import field
 
+from ltga.engine.accounts.individual import Individual
 from ltga.engine.model.bisection.isolate import MAX_ORDER, Probe
 from ltga.engine.model.bisection.polynomial import LARGEST, Model, empty_model
+from ltga.engine.model.bisection.precision import EXACT, Precision, precision_of
 from ltga.engine.model.bisection.probe import TOO_DENSE, Findings, explore, verify
 from ltga.engine.model.bisection.tables import as_terms
 from ltga.engine.model.learned import LearnedTerms
@@ -24,6 +26,7 @@ from ltga.engine.tactics.tactic import (
 )
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
+NEIGHBOURS = 8  # of the base, whose answers show how the function rounds
 PROMISING_REACH = 3.0
 LONG_REACH = 1 / 16  # as a share of the variables
 TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
@@ -70,9 +73,10 @@ class Learning(Tactic):
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
         assert best
-        if not self.model:
+        precision = EXACT if self.model else _measure_precision(search, lane, best)
+        if not self.model:  # Another lane may have begun it meanwhile.
             capacity = min(4096 + NODES_PER_MOVE * search.moves, MOST_NODES)
-            self.model = empty_model(*best, search.sizes, capacity)
+            self.model = empty_model(best, precision, search.sizes, capacity)
             self.findings.reach = 2.0
         probe = Probe(
             np.flatnonzero(search.sizes > 1).astype(np.uint32),
@@ -122,6 +126,16 @@ class Learning(Tactic):
         if not lane.perform(verify, self.model, self.findings, probe, solution):
             self.passes = 0
         self.fruitless = 0 if search.ledger.best_fitness > best else min(self.fruitless + 1, 4)
+
+
+def _measure_precision(search: Search, lane: BlackBoxLane, base: Individual) -> Precision:
+    """The model needs these answers anyway, and the walk has left most of them in the cache."""
+    answers = [base.fitness.value]
+    for variable in np.flatnonzero(search.sizes > 1)[:NEIGHBOURS]:
+        neighbour = base.solution.copy()
+        neighbour[variable] = (int(neighbour[variable]) + 1) % search.sizes[variable]
+        answers.append(lane.evaluate(neighbour).fitness.value)
+    return precision_of(np.array([answer for answer in answers if abs(answer) < LARGEST]))
 
 
 def _most_lanes(search: Search) -> int:

@@ -44,9 +44,8 @@ def fit(draft: BlackBoxDraft, model: Model, group: Indices) -> int:
                 return UNFIT
             node, parent, last = _locate(draft, model, group)
             if not node:  # Another lane may have added it meanwhile.
-                rest = model.residual(
-                    fitness, model.predict(draft.solution, group, len(model.nodes))
-                )
+                predicted = model.predict(draft.solution, group, len(model.nodes))
+                rest = model.residual(fitness, predicted, model.nodes[parent].order + 1)
                 model.add_node(parent, last, draft.solution[last], rest)
         found = model.nodes[_locate(draft, model, group)[0]]
         if found.order == len(group) and found.coefficient != 0:

@@ -58,7 +58,7 @@ def compare(
     _place(draft, probe, count, order, model.base)
     if not model.can_hold(fitness):
         return UNFIT
-    return DISAGREES if model.residual(fitness, predicted) != 0 else AGREES
+    return DISAGREES if model.residual(fitness, predicted, count + order) != 0 else AGREES
 
 
 @inlined

@@ -5,14 +5,16 @@ variable along its path. Every subset of a node is a node too, and the model is 
 Nodes are only ever added, so the first so many are an earlier state of the model.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.engine.accounts.individual import FitnessPair
+from ltga.engine.accounts.individual import FitnessPair, Individual
 from ltga.engine.kernels.arrays import Bytes, Indices, Ints
 from ltga.engine.kernels.compile import inlined_methods
+from ltga.engine.model.bisection.precision import Precision
 
 
 def _layout(**fields: type) -> np.dtype[np.void]:
@@ -29,8 +31,15 @@ NODE = _layout(
     value=np.uint8,
     order=np.uint8,
 )
-_TOTALS = _layout(nodes=np.int64, magnitude=np.complex128)
+_TOTALS = _layout(
+    nodes=np.int64,
+    magnitude=np.complex128,
+    radix=np.int64,
+    digits=np.int64,
+    slips=np.int64,  # differences that were put down to the answers' last digit
+)
 ROUNDING = 1e-11  # Smaller differences, as a share of the largest fitness seen, are no term.
+STEPS_PER_CHANGE = 2  # of that digit
 
 LARGEST = 1e250  # A larger fitness stands for "forbidden", and would overflow in sums.
 
@@ -89,7 +98,7 @@ class Model(NamedTuple):
         feasibility, value = fitness
         return abs(value) - feasibility < LARGEST
 
-    def residual(self, fitness: FitnessPair, predicted: complex) -> complex:
+    def residual(self, fitness: FitnessPair, predicted: complex, changes: int) -> complex:
         """What the fitness has beyond the base's and the prediction, less mere rounding."""
         totals, (feasibility, value) = self.totals[0], fitness
         largest = complex(
@@ -98,15 +107,31 @@ class Model(NamedTuple):
         totals.magnitude = largest
         rest = complex(value, feasibility) - self.nodes[0].coefficient - predicted
         return complex(
-            rest.real if abs(rest.real) > ROUNDING * largest.real else 0.0,
-            rest.imag if abs(rest.imag) > ROUNDING * largest.imag else 0.0,
+            self.beyond_rounding(rest.real, largest.real, changes),
+            self.beyond_rounding(rest.imag, largest.imag, changes),
         )
 
+    def beyond_rounding(self, rest: float, largest: float, changes: int) -> float:
+        """A prediction adds up a few rounded answers for each changed variable.
 
-def empty_model(base: Bytes, fitness: FitnessPair, sizes: Ints, capacity: int) -> Model:
-    feasibility, value = fitness
+        Short answers may still be exact, so the tolerance widens only as slips keep turning up.
+        """
+        totals = self.totals[0]
+        if abs(rest) <= ROUNDING * largest:
+            return 0.0
+        if totals.digits and changes > 1 and largest:
+            leading = math.floor(math.log(largest) / math.log(totals.radix))
+            step = float(totals.radix) ** (leading + 1 - totals.digits)
+            if abs(rest) <= step * min(STEPS_PER_CHANGE * changes, totals.slips + 1.5):
+                totals.slips += 1
+                return 0.0
+        return rest
+
+
+def empty_model(best: Individual, precision: Precision, sizes: Ints, capacity: int) -> Model:
+    base, (feasibility, value) = best
     totals, nodes = np.zeros(1, _TOTALS), np.zeros(capacity, NODE)
-    totals[0] = 1, complex(abs(value), -feasibility)
+    totals[0] = 1, complex(abs(value), -feasibility), *precision, 0
     nodes["coefficient"][0] = complex(value, feasibility)
     starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
     return Model(totals, nodes, base, starts, np.zeros(sizes.sum(), np.int32))
