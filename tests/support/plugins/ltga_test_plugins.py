@@ -46,12 +46,13 @@ FAULTS = {
 }
 
 
-def build(fault, after):
+def build(fault, after, holds_mb):
     if after is None:
         FAULTS[fault]()
-    calls = itertools.count()
+    calls, held = itertools.count(), b"x" * (holds_mb * 2**20)
+    time.sleep(holds_mb / 300)  # for the server to see it
 
-    def fitness(values):
+    def fitness(values, held=held):
         if next(calls) >= after:
             FAULTS[fault]()
         time.sleep(0.01)
@@ -66,5 +67,6 @@ faulty = ProblemPlugin(
     (
         Parameter("fault", str, "How.", required=True, choices=tuple(FAULTS)),
         Parameter("after", int, "After how many calls of 10 ms. By default, while it is built."),
+        Parameter("holds_mb", int, "Memory that it takes as it is built, and keeps.", 0),
     ),
 )
