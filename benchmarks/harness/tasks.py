@@ -10,8 +10,8 @@ from pathlib import Path
 import ioh
 import numpy as np
 
-from ltga.core.as_problem import as_variables
 from ltga.core.variables import Variables
+from ltga.core.variables_file import as_variables
 
 PBO_BITS = 100
 EXAMPLES = Path(__file__).parents[2] / "examples"

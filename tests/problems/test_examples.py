@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ltga.core.as_problem import as_variables
+from ltga.core.variables_file import as_variables
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -59,7 +59,7 @@ def test_terms_by_position_take_arrays_and_mappings(landscape):
         (([0], lambda a: 1 / a), r"failed on \(0,\): ZeroDivisionError"),
         (([0], lambda a: None), "expected a fitness"),
         (([0], lambda a: (0, 1), [0, 1]), "cannot have violations too"),
-        (([0.5], [1, 2]), "not variables with a table"),
+        (([0.5], [1, 2]), "no variable named 0.5"),
         (({0, 1}, [0] * 6), "depends on their order"),
         ((range(2, 27), lambda *x: 0), "33,554,432 is past the limit"),
         (7, "not variables with a table"),
@@ -81,7 +81,7 @@ def test_a_dimod_model_keeps_its_energies(landscape, vartype, labels, dtype):
     assert not problem.maximize
     for x, (energy, _) in landscape(problem).items():
         values = problem.variables.values_of(x)
-        assert energy == model.energy({label: values[str(label)] for label in labels})
+        assert energy == model.energy({label: values[label] for label in labels})
 
 
 def test_labels_from_zero_are_positions(score):
@@ -93,8 +93,6 @@ def test_labels_from_zero_are_positions(score):
     ("given", "keywords", "message"),
     [
         (dimod.ConstrainedQuadraticModel(), {}, "must be a BinaryQuadraticModel"),
-        (dimod.BQM({1: 1, "1": 1}, {}, 0, "SPIN"), {}, "the same as text"),
-        (dimod.BQM("SPIN"), {}, "at least 1"),
         (dimod.Binary("a"), {"variables": 3}, "has its own"),
         (sum, {}, "a function needs variables"),
         (sum, {"variables": "absent.toml"}, "cannot read absent.toml"),
@@ -109,7 +107,7 @@ def test_what_is_no_problem(given, keywords, message):
 def test_variables_from_a_path(tmp_path):
     path = tmp_path / "v.toml"
     path.write_text('a = "bool"\nb = { min = 1, max = 3 }\n', "utf-8-sig")
-    assert as_problem(sum, variables=path).variables.named == {"a": (False, True), "b": (1, 2, 3)}
+    assert as_problem(sum, variables=path).variables.plain() == {"a": [False, True], "b": [1, 2, 3]}
     path.write_text('a = "bool"\nb = \n')
     with pytest.raises(SpecError, match=r"v\.toml: not valid TOML: .*line 2"):
         as_problem(sum, variables=str(path))
@@ -126,7 +124,10 @@ def test_any_terms_survive_being_written(read, landscape):
     ):
         copy = read("tables", write_tables(problem))
         assert landscape(copy) == landscape(problem)
-        assert (copy.maximize, copy.variables.named) == (problem.maximize, problem.variables.named)
+        assert (copy.maximize, copy.variables.plain()) == (
+            problem.maximize,
+            problem.variables.plain(),
+        )
 
 
 def test_written_tables_do_not_depend_on_the_order_of_keys(read, score):
@@ -141,7 +142,7 @@ def test_each_kind_of_problem_has_a_spec(landscape):
     assert spec_of(load_problem("trap", n=np.int64(10))).parameters == {"n": 10}
     assert landscape(build_problem(spec_of(named_problem()))) == landscape(named_problem())
     pooled = build_problem(spec_of(Problem(Variables.parse(NAMED), pool="lab")))
-    assert (pooled.pool, pooled.variables.named) == ("lab", Variables.parse(NAMED).named)
+    assert (pooled.pool, pooled.variables.plain()) == ("lab", Variables.parse(NAMED).plain())
 
 
 def test_a_client_builds_problems_without_numba_or_dimod():

@@ -15,9 +15,11 @@ from ltga.client.connection import Connection
 from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
 from ltga.client.errors import StateError, UnavailableError
 from ltga.client.messages import from_message, to_message
+from ltga.client.relabel import for_caller
 from ltga.client.run import Run
-from ltga.client.submission import Submission, submission_of
+from ltga.client.submission import Submission, constraints_pool, submission_of
 from ltga.core.as_problem import as_problem
+from ltga.core.constraints import Constraints
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
 from ltga.core.listeners import OnUpdate, as_listener
@@ -26,6 +28,7 @@ from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
 from ltga.core.update import Update
+from ltga.core.variables import Variables
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import spec_pb2
 
@@ -54,6 +57,7 @@ class Client:
         self.endpoint = address
         self._connection = Connection(address, reconnect_seconds)
         self._crews: dict[str, Crew] = {}  # by run, within `evaluating`
+        self._variables: dict[str, Variables] = {}  # by run, where JSON cannot hold them
 
     def __enter__(self) -> Self:
         return self
@@ -86,8 +90,11 @@ class Client:
         with contextlib.ExitStack() as stack:
             crew = None
             if function := submission.function:
-                crew = stack.enter_context(self._serving(submission.problem, function, executor))
+                crew = stack.enter_context(
+                    self._serving(submission.problem, function, submission.constraints, executor)
+                )
             run_id = self._create(submission, request_id)
+            stack.callback(self._variables.pop, run_id, None)
             try:
                 return self._wait_or_cancel(run_id, on_update, crew)
             except UnavailableError as error:
@@ -114,13 +121,15 @@ class Client:
         function: Any,
         *,
         variables: Any = None,
+        constraints: Any = None,
         batch: bool = False,
         executor: Executor | None = None,
     ) -> Iterator[None]:
         """Evaluates a function's run in this process: after `submit`, `continue_run` or a crash."""
-        problem = as_problem(function, variables=variables, batch=batch)
-        with self._serving(self.get(run_id).problem, UserFunction.of(problem), executor) as crew:
-            self._crews[run_id] = crew
+        problem = as_problem(function, variables=variables, batch=batch, constraints=constraints)
+        spec, function = self.get(run_id).problem, UserFunction.of(problem)
+        with self._serving(spec, function, problem.constraints, executor) as crew:
+            self._crews[run_id], self._variables[run_id] = crew, problem.variables
             try:
                 yield
             finally:
@@ -134,7 +143,7 @@ class Client:
             if response.HasField("update"):
                 if crew := self._crews.get(run_id):
                     crew.check()
-                yield from_message(response.update, Update)
+                yield for_caller(from_message(response.update, Update), self._variables.get(run_id))
 
     def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
         """Raises RunError, which holds the best so far, if the run failed."""
@@ -143,7 +152,7 @@ class Client:
         return _checked(self.get(run_id))
 
     def get(self, run_id: str) -> Run:
-        return from_message(self._connection.call("GetRun", api.GetRunRequest(run_id=run_id)), Run)
+        return self._read_run(self._connection.call("GetRun", api.GetRunRequest(run_id=run_id)))
 
     def cancel(self, run_id: str) -> Run:
         """Ends the run, and gives it with its best so far."""
@@ -162,6 +171,7 @@ class Client:
 
     def delete(self, run_id: str) -> None:
         self._connection.call("DeleteRun", api.DeleteRunRequest(run_id=run_id))
+        self._variables.pop(run_id, None)
 
     def runs(self, *, unfinished: bool = False) -> Iterator[Run]:
         """The newest first, fetched a page at a time."""
@@ -179,7 +189,13 @@ class Client:
 
     def _cancel(self, run_id: str, patience: float) -> Run:
         request = api.CancelRunRequest(run_id=run_id)
-        return from_message(self._connection.call("CancelRun", request, patience), Run)
+        return self._read_run(self._connection.call("CancelRun", request, patience))
+
+    def _read_run(self, message: Any) -> Run:
+        run = from_message(message, Run)
+        return replace(
+            run, result=run.result and for_caller(run.result, self._variables.get(run.id))
+        )
 
     def _wait_or_cancel(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
         """The caller never learns the id, so could neither stop the run nor ask for its best."""
@@ -200,15 +216,15 @@ class Client:
             raise RunError(failed.error, failed) from error
 
     def _wait(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
-        listener = as_listener(on_update)
+        listener, variables = as_listener(on_update), self._variables.get(run_id)
         request = api.WatchRunRequest(run_id=run_id, result_only=listener is None and crew is None)
         with contextlib.closing(self._connection.watch(request)) as responses:
             while (response := next(responses)).HasField("update"):
                 if crew is not None:
                     crew.check()  # or the run would wait for ever on evaluators that have given up
                 if listener is not None:
-                    listener(from_message(response.update, Update))
-        return _unless_failed(from_message(response.result, Result))
+                    listener(for_caller(from_message(response.update, Update), variables))
+        return _unless_failed(for_caller(from_message(response.result, Result), variables))
 
     def _with_starts(self, keywords: dict[str, Any]) -> dict[str, Any]:
         """With the results of the runs that `warm_start` names."""
@@ -220,17 +236,29 @@ class Client:
 
     def _create(self, submission: Submission, request_id: str) -> str:
         request = api.CreateRunRequest(spec=submission.message(), request_id=request_id)
-        return str(self._connection.call("CreateRun", request).id)
+        run_id = str(self._connection.call("CreateRun", request).id)
+        if submission.variables is not None and not submission.variables.are_plain:
+            self._variables[run_id] = submission.variables
+        return run_id
 
+    @contextlib.contextmanager
     def _serving(
-        self, problem: ProblemSpec, function: UserFunction, executor: Executor | None
-    ) -> Crew:
+        self,
+        problem: ProblemSpec,
+        function: UserFunction,
+        constraints: Constraints | None,
+        executor: Executor | None,
+    ) -> Iterator[Crew]:
         from ltga.client.evaluation import serving  # kept off the path of every other call
 
         if problem.plugin != "remote":
             raise SpecError(f"a run of {problem.plugin!r} takes no evaluators")
         pool = str(problem.parameters.get("pool", "default"))
-        return serving(self.endpoint, pool, function, executor=executor)
+        with contextlib.ExitStack() as stack:
+            if constraints and constraints.computed and constraints.computed.function:
+                check = UserFunction(constraints.compute_for_pool, function.variables, batch=True)
+                stack.enter_context(serving(self.endpoint, constraints_pool(pool), check))
+            yield stack.enter_context(serving(self.endpoint, pool, function, executor=executor))
 
 
 def _ended(run: Run) -> Result:

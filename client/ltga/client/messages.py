@@ -160,13 +160,21 @@ def _enum_numbers(enum: Any) -> dict[StrEnum, int]:
 def _write_scalar(message: spec_pb2.Scalar, value: Any) -> None:
     plain = value.item() if isinstance(value, np.generic) else value
     kinds = {bool: "boolean", int: "integer", float: "real"}
+    if isinstance(plain, list | dict | None):
+        message.json = json.dumps(plain)
+        return
     _write(message, kinds.get(type(plain), "text"), plain)
 
 
 def _read_scalar(message: spec_pb2.Scalar) -> Any:
     kind = message.WhichOneof("kind")
     if kind is None:
-        raise SpecError("a value must set one of boolean, integer, real and text")
+        raise SpecError("a value must set one of boolean, integer, real, text and json")
+    if kind == "json":
+        try:
+            return json.loads(message.json)
+        except (ValueError, RecursionError) as error:
+            raise SpecError(f"a value is not valid JSON: {error}") from None
     return getattr(message, kind)
 
 

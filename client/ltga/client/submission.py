@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from ltga.client.messages import to_message
+from ltga.client.relabel import for_server
 from ltga.core.as_problem import as_problem, spec_of
+from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.function import UserFunction
 from ltga.core.instance_file import read_spec
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
+from ltga.core.variables import Variables
 from ltga.v1 import spec_pb2
 
 _SETTING_NAMES = {"minimize", *(setting.name for setting in dataclasses.fields(Settings))}
@@ -24,7 +27,9 @@ _SETTING_NAMES = {"minimize", *(setting.name for setting in dataclasses.fields(S
 class Submission:
     problem: ProblemSpec
     settings: Settings
+    variables: Variables | None = None  # where the caller gave them as objects
     function: UserFunction | None = None  # to be evaluated on this side, for the spec's pool
+    constraints: Constraints | None = None  # whose functions are called on this side too
 
     def message(self) -> spec_pb2.RunSpec:
         parts = {"problem": self.problem, "settings": self.settings}
@@ -62,17 +67,24 @@ def _of_object(
     /,
     variables: Any = None,
     batch: bool = False,
+    constraints: Any = None,
     **rest: Any,
 ) -> Submission:
-    problem = as_problem(given, variables=variables, batch=batch)
-    settings = Settings.from_keywords(**rest)
+    problem = as_problem(given, variables=variables, batch=batch, constraints=constraints)
+    settings = for_server(Settings.from_keywords(**rest), problem.variables)
     if settings.maximize is None:
         settings = dataclasses.replace(settings, maximize=problem.maximize)
     if problem.function is None or problem.source is not None:
-        return Submission(spec_of(problem), settings)
+        return Submission(spec_of(problem), settings, problem.variables)
     if settings.parallelism is None and not (spread or problem.batch):
         settings = dataclasses.replace(settings, parallelism=1)  # as embedded, for the same result
     # A pool of the run's own, and the same again if the request is repeated.
     pool = f"client-{hashlib.sha256(request_id.encode()).hexdigest()[:32]}"
-    remote = Problem(problem.variables, problem.maximize, pool=pool)
-    return Submission(spec_of(remote), settings, UserFunction.of(problem))
+    known = problem.constraints and problem.constraints.computed_by(constraints_pool(pool))
+    remote = Problem(problem.variables, problem.maximize, pool=pool, constraints=known)
+    function = UserFunction.of(problem)
+    return Submission(spec_of(remote), settings, problem.variables, function, problem.constraints)
+
+
+def constraints_pool(pool: str) -> str:
+    return f"{pool}-constraints"

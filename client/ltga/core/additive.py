@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltga.core.as_problem import as_variables
 from ltga.core.errors import SpecError
 from ltga.core.function import read_fitness
 from ltga.core.limits import check_limit
@@ -18,6 +17,7 @@ from ltga.core.problem import Problem
 from ltga.core.term_list import TermList
 from ltga.core.text import describe
 from ltga.core.variables import Variables
+from ltga.core.variables_file import as_variables
 
 Table = ArrayLike | Callable[..., Any]
 
@@ -34,7 +34,7 @@ class Term:
     least to the greatest, or are a function of the sum.
     """
 
-    variables: Sequence[int | str]
+    variables: Sequence[Any]
     table: Table | None = None
     violations: Table | None = None
     weights: Sequence[int] | None = None
@@ -48,11 +48,10 @@ def additive_problem(
 ) -> Problem:
     """The sum of `terms`. A function is called now, once for each entry of its table."""
     parsed = as_variables(variables)
-    alphabets = list(parsed.named.values()) if parsed.named else None
     listed = TermList(parsed)
     for number, term in enumerate(terms.items() if isinstance(terms, Mapping) else terms):
         try:
-            _add(listed, term if isinstance(term, Term) else Term(*term), parsed, alphabets)
+            add_term(listed, term if isinstance(term, Term) else Term(*term), parsed)
         except SpecError as error:
             raise type(error)(f"terms[{number}]: {error}") from error.__cause__
         except (TypeError, ValueError, OverflowError) as error:
@@ -60,22 +59,23 @@ def additive_problem(
     return Problem(parsed, maximize, listed.terms())
 
 
-def _add(
-    listed: TermList, term: Term, variables: Variables, alphabets: Sequence[Sequence[Any]] | None
-) -> None:
-    alone = isinstance(term.variables, str | int | np.integer)
-    given: Any = [term.variables] if alone else term.variables
+def members_of(term: Term, variables: Variables) -> list[int]:
+    given: Any = term.variables
+    if variables.place_of(given) is not None or isinstance(given, str | int | np.integer):
+        return variables.members([given])
     if isinstance(given, set | frozenset):
         raise SpecError("variables must be a list, since a table depends on their order")
-    layout = listed.layout(
-        [name if isinstance(name, str) else operator.index(name) for name in given],
-        None if term.weights is None else [operator.index(weight) for weight in term.weights],
-    )
+    return variables.members(given)
+
+
+def add_term(listed: TermList, term: Term, variables: Variables) -> None:
+    weights = None if term.weights is None else list(map(operator.index, term.weights))
+    layout = listed.layout_of(members_of(term, variables), weights)
     axes: list[Sequence[Any]]
     if term.weights is not None:
         axes = [range(-layout.origin, layout.entries - layout.origin)]
-    elif alphabets:
-        axes = [alphabets[member] for member in layout.members]
+    elif variables.named:
+        axes = [variables.listed_values(member) for member in layout.members]
     else:
         axes = [range(variables.sizes[member]) for member in layout.members]
     listed.add(layout, *_tables(term, axes))

@@ -3,21 +3,24 @@
 import os
 from typing import Any
 
-import msgspec
-
+from ltga.core.constraint_terms import constrained
 from ltga.core.dimod_model import dimod_problem, is_dimod_model
 from ltga.core.errors import SpecError
-from ltga.core.instance_file import decode_text, read_file
 from ltga.core.problem import Problem
+from ltga.core.space_file import read_space, write_space
 from ltga.core.spec import ProblemSpec
 from ltga.core.tables_json import write_tables
-from ltga.core.text import one_line
-from ltga.core.variables import Variables
-from ltga.core.variables_file import variables_from_text
+from ltga.core.variables_file import from_file
 
 
-def as_problem(given: Any, *, variables: Any = None, batch: bool = False) -> Problem:
+def as_problem(
+    given: Any, *, variables: Any = None, batch: bool = False, constraints: Any = None
+) -> Problem:
     """From a problem, a dimod model, or a function with its `variables`."""
+    return constrained(_problem_of(given, variables, batch), constraints)
+
+
+def _problem_of(given: Any, variables: Any, batch: bool) -> Problem:
     if isinstance(given, Problem) or is_dimod_model(given):
         if variables is not None or batch:
             raise SpecError("variables and batch go with a function; this problem has its own")
@@ -31,18 +34,10 @@ def as_problem(given: Any, *, variables: Any = None, batch: bool = False) -> Pro
             "a function needs variables: a count of bits, a list of alphabet sizes, names with "
             "their values, or the path of a TOML or JSON file"
         )
-    return Problem(as_variables(variables), function=given, batch=batch)
-
-
-def as_variables(given: Any) -> Variables:
-    """From what `Variables.parse` takes, or the path of a TOML or JSON file."""
-    if not isinstance(given, str | os.PathLike):
-        return Variables.parse(given)
-    name, data = os.fspath(given), read_file(given)
-    try:
-        return variables_from_text(decode_text(data), name)
-    except SpecError as error:
-        raise type(error)(f"{one_line(name)}: {error}") from None
+    constraints = None
+    if isinstance(variables, str | os.PathLike):
+        variables, constraints = from_file(variables, read_space)
+    return Problem(variables, function=given, batch=batch, constraints=constraints)
 
 
 def spec_of(problem: Problem) -> ProblemSpec:
@@ -52,6 +47,6 @@ def spec_of(problem: Problem) -> ProblemSpec:
     if problem.terms is not None:
         return ProblemSpec("tables", {}, write_tables(problem), "terms.json")
     if problem.pool is not None:
-        variables = msgspec.json.encode(problem.variables.plain())
+        variables = write_space(problem.variables, problem.constraints)
         return ProblemSpec("remote", {"pool": problem.pool}, variables, "variables.json")
     raise SpecError("a function cannot be sent to a server; it must be served from a pool")

@@ -1,12 +1,11 @@
 """A dimod model as a problem. dimod itself is never imported."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 
 from ltga.core.errors import SpecError
-from ltga.core.parameter import Scalar
 from ltga.core.problem import Problem
 from ltga.core.term_arrays import join_terms, uniform_terms
 from ltga.core.variables import Variables
@@ -29,18 +28,13 @@ def dimod_problem(model: Any) -> Problem:
         uniform_terms(pairs, 1, np.outer(quadratic, [low * low, low * high, high * high])),
         uniform_terms(np.empty((1, 0)), 1, np.array([[offset]])),
     ]
-    named: dict[str, tuple[Scalar, ...]] = dict.fromkeys(_names(labels), (low, high))
-    return Problem(Variables(Variables.parse(len(labels)).sizes, named), False, join_terms(parts))
+    # A search needs a variable, so a constant model gets one that has a single value and no name.
+    named = dict.fromkeys(labels, (low, high))
+    variables = Variables.parse(named) if named else Variables(np.ones(1, np.int32), {})
+    return Problem(variables, False, join_terms(parts))
 
 
 def _in_order(labels: Iterable[Hashable]) -> list[Hashable]:
     """The model's order, but labels 0 to n - 1 are positions, as dimod takes them in a list."""
     listed = list(labels)
     return list(range(len(listed))) if set(listed) == set(range(len(listed))) else listed
-
-
-def _names(labels: Sequence[Hashable]) -> list[str]:
-    names = list(map(str, labels))
-    if len(set(names)) < len(names):
-        raise SpecError("two of the model's labels are the same as text; relabel one")
-    return names

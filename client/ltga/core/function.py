@@ -1,9 +1,10 @@
 """Calling a user's Python function: what it is given, and what it may answer."""
 
 import json
+import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -32,12 +33,39 @@ def read_fitness(answer: Any) -> tuple[float, float]:
                 raise ValueError(
                     f"an answer has fitness, violation, extras or error, not {key!r:.80}"
                 )
-            return float(value), float(answer.get("violation", 0.0))
+            return _number(value), _violation(answer.get("violation", 0.0))
         case [value, violation]:
-            return float(value), float(violation)
+            return _number(value), _violation(violation)
+        case [value]:
+            return _number(value), 0.0
         case None | str() | bytes() | list() | tuple() | dict():
             raise TypeError(f"expected a fitness or (fitness, violation), not {answer!r:.80}")
-    return float(answer), 0.0
+    return _number(answer), 0.0
+
+
+def _number(given: Any) -> float:
+    """A model's prediction for one row is an array of one element."""
+    if not isinstance(given, np.ndarray):
+        return float(given)
+    if given.size != 1:
+        raise TypeError(f"expected one number, not an array of the shape {given.shape}")
+    return float(_numbers(given).item())
+
+
+def _violation(given: Any) -> float:
+    """Of several constraints, only those that are broken count."""
+    if isinstance(given, list | tuple | np.ndarray):
+        return float(np.maximum(_numbers(given), 0.0).sum())
+    return float(given)
+
+
+def _numbers(given: Any) -> NDArray[np.float64]:
+    """A masked entry is NaN, and so a failed evaluation."""
+    if isinstance(given, list | tuple) and any(np.ma.isMaskedArray(entry) for entry in given):
+        return np.array(list(map(_numbers, given)))
+    if np.ma.isMaskedArray(given):
+        given = np.ma.filled(given.astype(np.float64), math.nan)
+    return np.array(given, np.float64)
 
 
 def read_answer(answer: Any) -> Answer:
@@ -82,7 +110,7 @@ class UserFunction:
             raise SpecError("only a function can be evaluated this way, and this problem has none")
         if problem.batch or not hasattr(problem.function, "py_func"):
             return cls(problem.function, problem.variables, problem.batch)
-        return cls(partial(_call_njit, problem), problem.variables)
+        return cls(partial(_call_njit, replace(problem, constraints=None)), problem.variables)
 
     def evaluate_one(self, candidate: Solution) -> Answer:
         """For a function that is not `batch`."""
@@ -125,12 +153,17 @@ def takes_data(function: Any) -> bool:
 
 
 def _call_njit(problem: Problem, candidate: Any) -> Any:
-    """It takes positions, even of named variables."""
+    """It takes positions, even of named variables; or numbers, where any is more than a list."""
     function: Any = problem.function
-    solution = problem.variables.solution_of(candidate) if problem.variables.named else candidate
+    variables = problem.variables
+    solution = variables.solution_of(candidate) if variables.named else candidate
+    if not variables.are_lists:
+        given = variables.numbers_of(solution)
+    else:
+        given = solution.astype(np.uint8 if takes_data(function) else np.int64)
     if takes_data(function):
-        return function(solution.astype(np.uint8), problem.integers, problem.reals)
-    return function(solution.astype(np.int64))
+        return function(given, problem.integers, problem.reals)
+    return function(given)
 
 
 def _read_batch(answer: Any, ids: NDArray[np.int64]) -> Answers:
@@ -139,9 +172,13 @@ def _read_batch(answer: Any, ids: NDArray[np.int64]) -> Answers:
         if len(answer) != count:
             raise ValueError(f"expected {count} answers, not {len(answer)}")
         return Answers.of(ids, map(read_answer, answer))
-    paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) == 1
+    paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) > 0
     values, violations = answer if paired else (answer, np.zeros(count))
-    values, violations = np.array(values, np.float64), np.array(violations, np.float64)
+    values, violations = _numbers(values), _numbers(violations)
+    if values.shape == (count, 1):
+        values = values[:, 0]
+    if violations.ndim == 2 and len(violations) == count:
+        violations = np.maximum(violations, 0.0).sum(axis=1)
     if values.shape != (count,) or violations.shape != (count,):
         raise ValueError(
             f"expected {count} fitness values, or a tuple of those and {count} violations, "

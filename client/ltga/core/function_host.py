@@ -53,7 +53,7 @@ def _serve(name: str, batch: bool, connection: Connection) -> None:
         variables, rows = connection.recv()
         if variables is not None:
             user_function = UserFunction(function, variables, batch)
-        candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(user_function.variables))
+        candidates = np.frombuffer(rows, np.uint8).reshape(-1, user_function.variables.width)
         answers = user_function.evaluate(np.arange(len(candidates)), candidates)
         connection.send_bytes(msgspec.msgpack.encode(answers.each()))
 

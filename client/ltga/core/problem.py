@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.spec import ProblemSpec
 from ltga.core.terms import Terms
@@ -34,6 +35,7 @@ class Problem:
     integers: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     reals: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
     pool: str | None = None  # the remote evaluators that give the fitness
+    constraints: Constraints | None = None  # A candidate that breaks one is never evaluated.
     # Set on loading, so that a client can send it on. A changed copy of the problem has none.
     source: ProblemSpec | None = field(default=None, init=False)
 
@@ -45,3 +47,5 @@ class Problem:
         if self.function is not None and not callable(self.function):
             raise SpecError(f"function must be callable, not {self.function!r:.80}")
         object.__setattr__(self, "variables", Variables.parse(self.variables))
+        if self.terms is not None and (self.variables.conditions or self.variables.is_wide):
+            raise SpecError("terms take no conditional variable, and none with over 256 values")

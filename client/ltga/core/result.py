@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
-from ltga.core.parameter import Scalar
 from ltga.core.update import Merge, Update
 
 
@@ -28,7 +28,7 @@ class Result:
     stop_reason: StopReason
     seed: int
     maximize: bool = True
-    best_values: dict[str, Scalar] | None = None  # where variables have names
+    best_values: dict[Any, Any] | None = None  # of the active variables, where they have names
     feasible: bool = True
     best_violation: float = 0.0
     generations: int = 0
@@ -42,7 +42,7 @@ class Result:
     tree: list[Merge] | None = field(default=None, repr=False)
     # With report_model, what was learned of a black box: groups of variables that interact, by
     # name where they have one, and the model as `tables` JSON.
-    interactions: list[list[int | str]] = field(default_factory=list, repr=False)
+    interactions: list[list[Any]] = field(default_factory=list, repr=False)
     model: str = field(default="", repr=False)
     history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
 

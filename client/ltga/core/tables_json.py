@@ -61,7 +61,7 @@ def write_tables(problem: Problem) -> bytes:
     if problem.terms is None:
         raise SpecError("only a problem with terms can be written as tables")
     encode = msgspec.json.encode
-    terms = _each_term(problem.terms, problem.variables)
+    terms = each_term(problem.terms, problem.variables)
     return b'{"sense":"%b","variables":%b,"terms":[\n%b\n]}\n' % (
         b"maximize" if problem.maximize else b"minimize",
         encode(problem.variables.plain()),
@@ -93,9 +93,9 @@ def _check_keys(data: bytes) -> None:
         raise SpecError(str(error)) from None
 
 
-def _each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:
+def each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:
     starts, sizes = terms.starts.tolist(), variables.sizes.tolist()
-    names = list(variables.named or ())
+    names = variables.plain_names
     for start, end, base in zip(starts, starts[1:], terms.bases.tolist(), strict=False):
         members, strides = terms.members[start:end].tolist(), terms.strides[start:end].tolist()
         first, last, full = base, base, True

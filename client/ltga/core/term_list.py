@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,16 +24,20 @@ class Layout(NamedTuple):
 
 class TermList:
     def __init__(self, variables: Variables) -> None:
+        self._variables, self._is_wide = variables, variables.is_wide
         self._sizes: list[int] = variables.sizes.tolist()
-        self._positions = {name: position for position, name in enumerate(variables.named or ())}
         self._starts, self._table_starts = array("q", [0]), array("q", [0])
         self._members, self._strides, self._origins = array("i"), array("i"), array("i")
         self._values, self._violations = array("d"), array("d")
 
-    def layout(self, variables: Sequence[int | str], weights: Sequence[int] | None) -> Layout:
-        members = [self._position(variable) for variable in variables]
-        if len(set(members)) < len(members):
-            raise SpecError(f"a variable is listed twice in {list(variables)!r:.80}")
+    def layout(self, variables: Sequence[Any], weights: Sequence[int] | None) -> Layout:
+        return self.layout_of(self._variables.members(variables), weights)
+
+    def layout_of(self, members: list[int], weights: Sequence[int] | None) -> Layout:
+        if self._is_wide:
+            for member in np.intersect1d(members, self._variables.codec.wide)[:1]:
+                name = self._variables.names[member]
+                raise SpecError(f"{name!r:.80} has too many values for a table or for weights")
         layout = self._full(members) if weights is None else self._summed(members, weights)
         if len(self._values) + layout.entries > MAX_TABLE_ENTRIES:
             check_entries(len(self._values) + layout.entries)
@@ -65,15 +69,6 @@ class TermList:
         starts, table_starts = np.asarray(self._starts), np.asarray(self._table_starts)
         tables = (self._values, self._violations, self._origins)
         return pack_terms(starts, self._members, self._strides, table_starts, *tables)
-
-    def _position(self, variable: int | str) -> int:
-        if isinstance(variable, str):
-            if variable not in self._positions:
-                raise SpecError(f"there is no variable named {variable!r:.80}")
-            return self._positions[variable]
-        if not 0 <= variable < len(self._sizes):
-            raise SpecError(f"variables are numbered 0 to {len(self._sizes) - 1}, not {variable}")
-        return variable
 
     def _full(self, members: list[int]) -> Layout:
         strides, entries = [], 1

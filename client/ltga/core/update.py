@@ -1,8 +1,7 @@
 """What a run reports while it goes."""
 
 from dataclasses import dataclass
-
-from ltga.core.parameter import Scalar
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Update:
     mean_fitness: float | None = None
     diversity: float | None = None  # 0 if the population is all alike, 1 if it is uniform
     best_solution: list[int] | None = None  # only when it is better than the last update's
-    best_values: dict[str, Scalar] | None = None  # with it, where variables have names
+    best_values: dict[Any, Any] | None = None  # with it, where variables have names
+    inactive: list[Any] | None = None  # the names that `best_values` lacks
     tree: list[Merge] | None = None  # only with report_tree, and when there is a new one
     notice: str = ""  # such as that kernels are compiling, or that no evaluator is connected

@@ -29,20 +29,22 @@ class Hello(_message.Message):
     def __init__(self, pool: _Optional[str] = ..., keeps_deadline: bool = ...) -> None: ...
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "ids", "variable_count", "candidates", "variables", "timeout_seconds")
+    __slots__ = ("batch_id", "ids", "variable_count", "candidates", "variables", "timeout_seconds", "candidates_json")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     VARIABLE_COUNT_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     VARIABLES_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_JSON_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     ids: _containers.RepeatedScalarFieldContainer[int]
     variable_count: int
     candidates: bytes
     variables: _containers.RepeatedCompositeFieldContainer[NamedVariable]
     timeout_seconds: float
-    def __init__(self, batch_id: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., variable_count: _Optional[int] = ..., candidates: _Optional[bytes] = ..., variables: _Optional[_Iterable[_Union[NamedVariable, _Mapping]]] = ..., timeout_seconds: _Optional[float] = ...) -> None: ...
+    candidates_json: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, batch_id: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., variable_count: _Optional[int] = ..., candidates: _Optional[bytes] = ..., variables: _Optional[_Iterable[_Union[NamedVariable, _Mapping]]] = ..., timeout_seconds: _Optional[float] = ..., candidates_json: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class NamedVariable(_message.Message):
     __slots__ = ("name", "values_json")

@@ -68,7 +68,7 @@ class Run(_message.Message):
     def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., problem: _Optional[_Union[_spec_pb2.ProblemSpec, _Mapping]] = ..., settings: _Optional[_Union[_spec_pb2.Settings, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Update, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values")
+    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values", "inactive")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GENERATION_FIELD_NUMBER: _ClassVar[int]
     EVALUATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +84,7 @@ class Update(_message.Message):
     TREE_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     BEST_VALUES_FIELD_NUMBER: _ClassVar[int]
+    INACTIVE_FIELD_NUMBER: _ClassVar[int]
     sequence: int
     generation: int
     evaluations: int
@@ -99,7 +100,8 @@ class Update(_message.Message):
     tree: _containers.RepeatedCompositeFieldContainer[Merge]
     notice: str
     best_values: _containers.RepeatedCompositeFieldContainer[NamedValue]
-    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ...) -> None: ...
+    inactive: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., inactive: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class NamedValue(_message.Message):
     __slots__ = ("name", "value")

@@ -7,18 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ltga.core.additive import Term, additive_problem
+from ltga.core.choice import Choice
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES, check_limit
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
+from ltga.core.ranges import Integer, Real
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
+from ltga.core.space_file import read_space
 from ltga.core.tables_json import read_tables, write_tables
 from ltga.core.term_arrays import check_entries, join_terms, offsets, pack_terms, uniform_terms
 from ltga.core.terms import Terms
 from ltga.core.update import Update
 from ltga.core.variables import Variables
-from ltga.core.variables_file import variables_from_text
 from ltga.engine.embedded import solve
 from ltga.engine.kernels.arrays import Bytes, Floats, Indices, Ints, Words
 from ltga.engine.loading.contracts import MetricPlugin, ProblemPlugin
@@ -39,11 +41,13 @@ __all__ = [
     "MAX_EXACT_INTEGER",
     "MAX_VARIABLES",
     "Bytes",
+    "Choice",
     "ClusterMetric",
     "Floats",
     "Groups",
     "Indices",
     "Instance",
+    "Integer",
     "Ints",
     "LimitError",
     "LtgaError",
@@ -52,6 +56,7 @@ __all__ = [
     "Parameter",
     "Problem",
     "ProblemPlugin",
+    "Real",
     "Result",
     "RunError",
     "Sample",
@@ -77,13 +82,13 @@ __all__ = [
     "load_problem",
     "offsets",
     "pack_terms",
+    "read_space",
     "read_tables",
     "remove_checkpoint",
     "resolve",
     "run",
     "solve",
     "uniform_terms",
-    "variables_from_text",
     "warm_up",
     "write_tables",
 ]

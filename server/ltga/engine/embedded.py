@@ -18,6 +18,7 @@ def solve(
     problem: Any,
     *,
     variables: Any = None,
+    constraints: Any = None,
     batch: bool = False,
     executor: Executor | None = None,
     on_update: OnUpdate = None,
@@ -30,7 +31,7 @@ def solve(
     """
     from ltga.engine.driver.run import run  # and with it numba, which takes a while
 
-    problem = as_problem(problem, variables=variables, batch=batch)
+    problem = as_problem(problem, variables=variables, batch=batch, constraints=constraints)
     if executor is not None and settings.get("parallelism") is None:
         settings["parallelism"] = BATCH_PARALLELISM
     parsed = Settings.from_keywords(**settings)

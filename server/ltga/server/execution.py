@@ -194,8 +194,9 @@ class Execution:
         async with contextlib.AsyncExitStack() as stack:
             if plan.pool is not None:
                 variables, settings = await asyncio.to_thread(_for_evaluators, plan)
-                attached = self._with.pools.attach(plan.pool, variables, settings)
-                worker.hand_over(await stack.enter_async_context(attached))
+                for pool in filter(None, (plan.pool, plan.constraints_pool)):
+                    attached = self._with.pools.attach(pool, variables, settings)
+                    worker.hand_over(await stack.enter_async_context(attached))
                 stack.callback(asyncio.create_task(self._make_way(worker, plan.pool)).cancel)
             event("run started", run=self.id, pid=worker.pid)
             await worker.send(Start(str(self._with.store.checkpoint(self.id)), self.feed.latest))

@@ -30,7 +30,7 @@ def serving(
         calls.poll()
         return calls.capacity or UNKNOWN_EXECUTOR_WORKERS
 
-    backend = partial(FunctionBackend, function.function, function.batch, calls)
+    backend = partial(FunctionBackend, function.function, function.batch, calls, function.variables)
     return Crew(endpoint, pool, backend, count)
 
 

@@ -11,6 +11,7 @@ from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.evaluator import Answers
 from ltga.core.function import UserFunction
 from ltga.core.text import describe
+from ltga.core.variables import Variables
 
 POLL_SECONDS = 0.1
 
@@ -31,7 +32,15 @@ class Backend(Protocol):
 class FunctionBackend:
     """A function of this process, called directly or through an executor."""
 
-    def __init__(self, function: Callable[..., Any], batch: bool, calls: Calls | None) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        batch: bool,
+        calls: Calls | None,
+        variables: Variables | None = None,
+    ) -> None:
+        """`variables` have the caller's own names and objects, which a server knows as JSON."""
+        self._variables = variables if variables and not variables.are_plain else None
         self.keeps_deadline = bool(calls and calls.keeps_deadline)
         self._function = function
         self._batch = batch
@@ -43,6 +52,8 @@ class FunctionBackend:
         pass
 
     def evaluate(self, batch: Batch) -> Answers:
+        if self._variables:
+            batch = batch.in_terms_of(self._variables)
         function = UserFunction(self._function, batch.variables, self._batch)
         if self._calls is not None:
             done = threading.Event()

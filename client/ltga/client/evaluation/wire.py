@@ -6,7 +6,7 @@ import json
 import numpy as np
 
 from ltga.core.dispatch.batch import Batch, Blame, Fault
-from ltga.core.dispatch.capacity import capacity_of, values_json
+from ltga.core.dispatch.capacity import capacity_of, plain_forms, values_json
 from ltga.core.evaluator import Answers
 from ltga.core.function import write_extras
 from ltga.core.text import one_line
@@ -22,7 +22,11 @@ def write_batch(batch: Batch, batch_id: int, message: api.EvaluateRequest) -> No
     message.ids.extend(batch.ids.tolist())
     message.variable_count = len(batch.variables)
     message.timeout_seconds = batch.timeout or 0.0
-    if capacity_of(batch.variables).lists_all_values:
+    if not (variables := batch.variables).are_lists:
+        plain = (variables.values_of(row) for row in batch.candidates)
+        message.candidates_json.extend(map(values_json, plain))
+        message.MergeFromString(_names_field(variables))
+    elif capacity_of(batch.variables).lists_all_values:
         message.candidates = batch.candidates.tobytes()
         message.MergeFromString(_names_field(batch.variables))
     else:
@@ -31,12 +35,12 @@ def write_batch(batch: Batch, batch_id: int, message: api.EvaluateRequest) -> No
 
 def read_batch(message: api.EvaluateRequest) -> Batch:
     names = tuple((variable.name, variable.values_json) for variable in message.variables)
-    return Batch(
-        np.array(message.ids, np.int64),
-        np.frombuffer(message.candidates, np.uint8).reshape(-1, message.variable_count),
-        _variables(message.variable_count, names),
-        message.timeout_seconds or None,
-    )
+    variables = _variables(message.variable_count, names)
+    if message.candidates_json:
+        rows = np.array([variables.solution_of(json.loads(one)) for one in message.candidates_json])
+    else:
+        rows = np.frombuffer(message.candidates, np.uint8).reshape(-1, message.variable_count)
+    return Batch(np.array(message.ids, np.int64), rows, variables, message.timeout_seconds or None)
 
 
 def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse) -> None:
@@ -87,7 +91,7 @@ def _checked_extras(text: str) -> str:
 
 def _write_values_in_use(batch: Batch, message: api.EvaluateRequest) -> None:
     candidates = np.empty_like(batch.candidates)
-    for column, (name, values) in enumerate((batch.variables.named or {}).items()):
+    for column, (name, values) in enumerate(plain_forms(batch.variables).items()):
         used, candidates[:, column] = np.unique(batch.candidates[:, column], return_inverse=True)
         message.variables.add(name=name, values_json=values_json([values[at] for at in used]))
     message.candidates = candidates.tobytes()
@@ -96,7 +100,7 @@ def _write_values_in_use(batch: Batch, message: api.EvaluateRequest) -> None:
 @functools.lru_cache(maxsize=16)
 def _names_field(variables: Variables) -> bytes:
     message = api.EvaluateRequest()
-    for name, values in (variables.named or {}).items():
+    for name, values in plain_forms(variables).items():
         message.variables.add(name=name, values_json=values_json(values))
     return message.SerializeToString()
 

@@ -1,6 +1,6 @@
 """What an evaluator is given, and how it can go wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -36,6 +36,12 @@ class Batch:
     candidates: NDArray[np.uint8]
     variables: Variables
     timeout: float | None = None  # for each evaluation
+
+    def in_terms_of(self, variables: Variables) -> "Batch":
+        """The same values, as solutions of other variables."""
+        named = (self.variables.values_of(row) or {} for row in self.candidates.tolist())
+        rows = np.array(list(map(variables.solution_of, named)))
+        return replace(self, candidates=rows, variables=variables)
 
 
 def failed(ids: NDArray[np.int64], text: str) -> Answers:

@@ -2,8 +2,9 @@
 
 import csv
 from collections.abc import Iterable
+from typing import Any
 
-from ltga.core.parameter import Scalar
+from ltga.core.plain import plain_mapping
 from ltga.core.progress.sink import MEASURES, TextSink
 from ltga.core.text import escaped
 from ltga.core.update import Update
@@ -15,13 +16,13 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 class Csv(TextSink):
     """Rows begin with the first solution, whose named variables get a column each."""
 
-    _best_values: dict[str, Scalar] | None = None  # None until the header is written
+    _best_values: dict[str, Any] | None = None  # None until the header is written
 
     def __call__(self, update: Update) -> None:
         if update.best_fitness is None:
             self.write("")  # an earlier run's rows must not pass for this one's
             return
-        named = update.best_values or {}
+        named = plain_mapping((update.best_values or {}) | dict.fromkeys(update.inactive or ()))
         if self._best_values is None:
             self._best_values = {}
             self._write_row([*_COLUMNS, *(f"best_values.{name}" for name in named)])
@@ -29,7 +30,7 @@ class Csv(TextSink):
         measures = [getattr(update, column) for column in _COLUMNS]
         self._write_row([*measures, *self._best_values.values()])
 
-    def _write_row(self, cells: Iterable[Scalar | None]) -> None:
+    def _write_row(self, cells: Iterable[Any]) -> None:
         writer = csv.writer(self, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
 

@@ -2,14 +2,14 @@
 
 import re
 
-from ltga.engine import Instance, Parameter, Problem, ProblemPlugin, SpecError, variables_from_text
+from ltga.engine import Instance, Parameter, Problem, ProblemPlugin, SpecError, read_space
 
 
 def build(file: Instance | None, pool: str, variables: str | None) -> Problem:
     if not pool:
         raise SpecError("pool must be a name, not empty")
     if file is not None and variables is None:
-        return Problem(variables_from_text(file.text(), file.name), pool=pool)
+        return _problem(pool, file.text(), file.name)
     if file is not None or variables is None:
         raise SpecError("give either the parameter variables or a TOML or JSON file of variables")
     if re.fullmatch(r"[\d\s]+,[\d\s,]*", variables):
@@ -19,7 +19,12 @@ def build(file: Instance | None, pool: str, variables: str | None) -> Problem:
             "variables must be a count of bits (100), alphabet sizes (2,5,3) or JSON, not "
             f"{variables!r:.80}; a file of variables goes after the problem's name"
         )
-    return Problem(variables_from_text(variables), pool=pool)
+    return _problem(pool, variables)
+
+
+def _problem(pool: str, text: str, file_name: str = "") -> Problem:
+    variables, constraints = read_space(text, file_name)
+    return Problem(variables, pool=pool, constraints=constraints)
 
 
 plugin = ProblemPlugin(

@@ -35,6 +35,11 @@ def fitness_of(value: float, violation: float, sign: float) -> Fitness:
     return Fitness(-violation if violation > 0 else 0.0, value * sign)
 
 
+def rejection(violation: float) -> Fitness:
+    """For a candidate that breaks a known constraint: below any answer, but with a gradient."""
+    return Fitness(-math.inf, -violation)
+
+
 def rounding_of(total: float) -> float:
     """How far a sum may be off, but never so far that a whole number passes for the next."""
     return min(abs(total) * 1e-12, 0.25)

@@ -43,7 +43,7 @@ def evaluated(search: Search, solutions: Bytes, starts: list[Individual]) -> Pop
 
     def evaluate(lane: Lane[Any], cohort: Cohort) -> None:
         lane.evaluate_each(cohort)
-        for member in np.flatnonzero(cohort.fitness[:, 1] == FAILED.value):
+        for member in np.flatnonzero(cohort.fitness[:, 0] == FAILED.feasibility):
             cohort.solutions[member], cohort.fitness[member] = search.fresh(lane)
 
     revise(search, population, np.arange(len(starts), len(solutions)), evaluate)

@@ -44,8 +44,8 @@ class Ils(SinglePopulation):
 
 def _perturbed(search: Search, solution: Bytes) -> Bytes:
     assert search.settings.perturbation
-    count = min(search.settings.perturbation, len(solution))
-    chosen = search.random.choice(len(solution), count, replace=False)
+    count = min(search.settings.perturbation, len(search.sizes))
+    chosen = search.random.choice(len(search.sizes), count, replace=False)
     sizes, perturbed = search.sizes[chosen], solution.copy()
     steps = 1 + (search.random.random(count) * (sizes - 1)).astype(np.int32)
     perturbed[chosen] = (solution[chosen] + steps) % sizes

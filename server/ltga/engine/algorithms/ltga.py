@@ -43,12 +43,13 @@ class Ltga(SinglePopulation):
 def balanced_solutions(search: Search, count: int) -> Bytes:
     """Each variable takes each of its values as nearly equally often as can be."""
     solutions = np.empty((count, len(search.sizes)), np.uint8)
-    before, step = search.random_solution(), max(_CELLS_AT_ONCE // len(search.sizes), 1)
+    before = search.random_solution()[: len(search.sizes)]
+    step = max(_CELLS_AT_ONCE // len(search.sizes), 1)
     for first in range(0, count, step):
         rows = np.arange(first, min(first + step, count))
         solutions[rows] = (before + 1 + rows[:, np.newaxis]) % search.sizes
         search.context.clock.poll()
-    return search.random.permuted(solutions, axis=0, out=solutions)
+    return search.variables.codec.widened(search.random.permuted(solutions, axis=0, out=solutions))
 
 
 def _initial_population(search: Search, starts: list[Individual]) -> Population:

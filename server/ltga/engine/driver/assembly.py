@@ -45,7 +45,9 @@ def assemble(
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     threaded = threaded and not (function and function.code.starts_threads)
     turns = ThreadedTurns(settings.threads, clock) if threaded else Turns()
-    context = Context(sizes, setup.sign, ledger, clock, turns, count)
+    context = Context(
+        problem.variables, setup.sign, ledger, clock, turns, count, problem.constraints
+    )
     linkage = Linkage(
         setup.metric,
         str(settings.metric),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +22,14 @@ def with_model(result: Result, learned: LearnedTerms, variables: Variables) -> R
     violations[-1:] += violation_offset
     values = terms.values if result.maximize else 0.0 - terms.values
     terms = replace(terms, values=values, violations=violations)
-    names: list[int | str] = list(variables.named or range(len(variables)))
+    names: list[Any] = variables.names or list(range(len(variables)))
+    # Tables have no conditions, and only the levels of a wide variable.
+    tabled = Variables(variables.sizes) if variables.conditions or variables.is_wide else variables
     groups = [terms.members[start:end].tolist() for start, end in pairwise(terms.starts.tolist())]
     return replace(
         result,
         interactions=[[names[member] for member in group] for group in sorted(groups) if group[1:]],
-        model=write_tables(Problem(variables, result.maximize, terms)).decode(),
+        model=write_tables(Problem(tabled, result.maximize, terms)).decode(),
     )
 
 

@@ -8,7 +8,8 @@ def estimate_memory(setup: Setup) -> int:
     """Bytes, once the run has grown as far as it may."""
     problem, settings, kind = setup.problem, setup.settings, setup.kind
     count, lanes, terms = len(problem.variables), settings.parallelism or 1, problem.terms
-    total = 300 * count + lanes * (16 * count + 20_000)
+    width = problem.variables.width
+    total = 300 * count + lanes * (16 * width + 20_000)
     if terms is not None:
         total += 60 * len(terms.members) + 50 * len(terms) + 32 * len(terms.values)
     if terms is not None and kind is Kind.TERMS:
@@ -16,4 +17,4 @@ def estimate_memory(setup: Setup) -> int:
     if kind is Kind.EXTERNAL:
         total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, settings.max_evaluations or 2**62)
     is_dense = setup.algorithm.builds_trees and not setup.links_sparsely
-    return total + setup.algorithm.memory(settings, count, tree_bytes=4 * count * count * is_dense)
+    return total + setup.algorithm.memory(settings, width, tree_bytes=4 * count * count * is_dense)

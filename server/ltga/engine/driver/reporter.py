@@ -119,6 +119,8 @@ class Reporter:
         is_new, self._sent_best = tally.best is not self._sent_best, tally.best
         if self.on_update:
             solution = self._solution(tally) if is_new else {}
+            if (values := solution.get("best_values")) and len(values) < len(self.variables):
+                solution["inactive"] = [name for name in self.variables.names if name not in values]
             self.on_update(replace(update, tree=tree.report() if tree else None, **solution))
 
     def result(self, reason: StopReason, error: str) -> Result:
@@ -153,7 +155,7 @@ class Reporter:
     def _solution(self, tally: Tally) -> dict[str, Any]:
         solution = tally.best.solution.tolist() if tally.best else []
         values = self.variables.values_of(solution) if solution else None
-        return {"best_solution": solution, "best_values": values}
+        return {"best_solution": solution[: len(self.variables)], "best_values": values}
 
     def _tree(self) -> Tree | None:
         return self.tree() if self.settings.report_tree else None

@@ -42,6 +42,8 @@ def run(
     """Ctrl-C and `cancelled` end the run with its best so far. A failure raises RunError."""
     if problem.pool is not None and evaluator is None:
         raise SpecError("a remote problem needs a server, or a command that evaluates it")
+    if (known := problem.constraints) and known.computed and not known.computed.function:
+        raise SpecError("a constraint that names a pool needs a server")
     if settings.evaluation_timeout and evaluator is None:
         raise SpecError("evaluation_timeout needs an executor, a program or remote evaluators")
     with ExitStack() as stack:

@@ -68,4 +68,5 @@ def kind_of(problem: Problem, settings: Settings, evaluator: Evaluator | None) -
     if problem.terms is not None:
         return Kind.COMPILED if settings.black_box else Kind.TERMS
     is_compiled = is_njit(problem.function) and not problem.batch
-    return Kind.COMPILED if is_compiled and not settings.noisy else Kind.EXTERNAL
+    needs_oracle = settings.noisy or problem.constraints or not problem.variables.are_lists
+    return Kind.COMPILED if is_compiled and not needs_oracle else Kind.EXTERNAL

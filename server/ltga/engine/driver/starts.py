@@ -34,5 +34,5 @@ def evaluate_starts(
 
     if unknown:
         search.each(partial(evaluate, solution) for solution in unknown)
-    succeeded = [start for start in starts if start.fitness > FAILED]
+    succeeded = [start for start in starts if start.fitness.feasibility > FAILED.feasibility]
     return sorted(succeeded, key=lambda start: start.fitness, reverse=True)

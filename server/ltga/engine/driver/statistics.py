@@ -13,8 +13,8 @@ MOST_VARIABLES = 1024
 
 
 def mean_value(population: Population) -> float | None:
-    sample = population.fitness[: len(population) : -(-len(population) // MOST_MEMBERS), 1]
-    values = sample[np.isfinite(sample)]
+    sample = population.fitness[: len(population) : -(-len(population) // MOST_MEMBERS)]
+    values = sample[np.isfinite(sample).all(axis=1), 1]
     return math.fsum((values / len(values)).tolist()) if len(values) else None
 
 

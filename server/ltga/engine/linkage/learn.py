@@ -38,7 +38,8 @@ class Linkage:
         return self.latest
 
     def learn_aside(self, solutions: Bytes, random: np.random.Generator) -> Tree:
-        sample = Sample(solutions, self.structure.variables.sizes)
+        sizes = self.structure.variables.sizes
+        sample = Sample(np.ascontiguousarray(solutions[:, : len(sizes)]), sizes)
         order = random.permutation(len(sample.sizes)).astype(np.uint32)
 
         def score_pairs(first: Indices, second: Indices) -> Floats:

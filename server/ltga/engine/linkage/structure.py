@@ -68,11 +68,9 @@ class Structure:
 def positions_of(
     interactions: Sequence[Sequence[int | str]], variables: Variables
 ) -> list[list[int]]:
-    by_name = {name: position for position, name in enumerate(variables.named or ())}
-
     def position(variable: int | str) -> int:
-        if isinstance(variable, str) and variable in by_name:
-            return by_name[variable]
+        if (place := variables.place_of(variable)) is not None:
+            return place
         if isinstance(variable, int | np.integer) and 0 <= variable < len(variables):
             return int(variable)
         raise SpecError(

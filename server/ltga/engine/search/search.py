@@ -19,6 +19,7 @@ from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.learn import Linkage
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.lanes.terms import TermLane
+from ltga.engine.search.repair import Repair
 
 Task = Callable[[Any], None]  # It takes a lane.
 REDRAWS = 10
@@ -43,6 +44,8 @@ class Search:
         # Lanes that never run at the same moment may all change one tactic's state.
         self.shares_state = self.oracle is not None
         self._alike = int(self.sizes[0]) if (self.sizes == self.sizes[0]).all() else None
+        self.variables, constraints = self.context.variables, self.context.constraints
+        self._repair = Repair(self.context, constraints) if constraints else None
 
     @property
     def objective(self) -> Objective | None:
@@ -68,6 +71,12 @@ class Search:
         self.ledger.check()
 
     def random_solution(self) -> Bytes:
+        """It meets the known constraints."""
+        if self._repair:
+            return self._repair.valid_solution(self.random)
+        if not self.variables.are_lists:
+            row: Bytes = self.variables.codec.rows_at(self.random.random((1, len(self.sizes))))[0]
+            return row
         return self.random.integers(self._alike or self.sizes, size=len(self.sizes)).astype(
             np.uint8
         )

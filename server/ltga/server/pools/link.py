@@ -78,7 +78,7 @@ class RunLink(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._received += data
         for ids, rows in take_frames(self._received):
-            candidates = np.frombuffer(rows, np.uint8).reshape(-1, len(self.job.variables))
+            candidates = np.frombuffer(rows, np.uint8).reshape(-1, self.job.variables.width)
             self._dispatcher.submit(self.job, np.frombuffer(ids, np.int64), candidates)
         self._dispatcher.dispatch(time.monotonic())
 

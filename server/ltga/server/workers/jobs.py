@@ -22,6 +22,7 @@ from ltga.server.frames import HEADER, frame
 from ltga.server.pools import PoolEvaluator
 from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
+from ltga.server.workers.remote_constraints import checked_by, constraints_pool
 from ltga.server.workers.reporter import Reporter
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
 
@@ -69,8 +70,9 @@ class Jobs:
         asked = from_message(given, Settings)
         spec = from_message(spec_pb2.ProblemSpec.FromString(request.problem), ProblemSpec)
         problem = engine.build_problem(spec)
-        if problem.pool is not None:
-            check_pool_name(problem.pool)
+        for pool in problem.pool, constraints_pool(problem):
+            if pool is not None:
+                check_pool_name(pool)
         setup = engine.resolve(problem, asked)
         settings = setup.settings
         self._loaded = problem, settings
@@ -83,6 +85,7 @@ class Jobs:
             protocol.Needs(settings.threads, int(engine.estimate_memory(setup)), remote),
             problem.pool,
             msgspec.json.encode(variables.plain()) if remote else None,
+            constraints_pool(problem),
         )
 
     def _search(self, request: protocol.Start) -> protocol.Finished:
@@ -91,8 +94,9 @@ class Jobs:
         with contextlib.ExitStack() as stack:
             evaluator = None
             if problem.pool is not None:
-                descriptor = socket.recv_fds(self._handover, 1, 1)[1][0]
-                evaluator = PoolEvaluator(stack.enter_context(socket.socket(fileno=descriptor)))
+                evaluator = self._next_pool(stack)
+            if constraints_pool(problem):
+                problem = checked_by(problem, self._next_pool(stack), self._is_told_to_stop)
             reporter = stack.enter_context(Reporter(request.latest, self._send))
             try:
                 result = engine.run(
@@ -100,8 +104,7 @@ class Jobs:
                     settings,
                     evaluator=evaluator,
                     on_update=reporter.report,
-                    # All that can arrive during a search is Stop, or the end of the server.
-                    cancelled=lambda: ready(self._control.fileno(), select.POLLIN, 0),
+                    cancelled=self._is_told_to_stop,
                     checkpoint=request.checkpoint,
                 )
             except BaseException as error:
@@ -112,6 +115,14 @@ class Jobs:
                 result = error.result
         body = to_message(result, run_pb2.Result).SerializeToString()
         return protocol.Finished(reporter.take(), body, result.stop_reason is StopReason.FAILED)
+
+    def _next_pool(self, stack: contextlib.ExitStack) -> PoolEvaluator:
+        descriptor = socket.recv_fds(self._handover, 1, 1)[1][0]
+        return PoolEvaluator(stack.enter_context(socket.socket(fileno=descriptor)))
+
+    def _is_told_to_stop(self) -> bool:
+        """All that can arrive during a search is Stop, or the end of the server."""
+        return ready(self._control.fileno(), select.POLLIN, 0)
 
     def _send(self, reply: protocol.Reply) -> None:
         self._control.sendall(frame(reply))

@@ -60,6 +60,7 @@ class Plan(Frame):
     needs: Needs
     pool: str | None
     variables: bytes | None  # as JSON, for the pool's evaluators
+    constraints_pool: str | None = None  # whose evaluators say by how much a candidate is invalid
 
 
 class Progress(Frame):

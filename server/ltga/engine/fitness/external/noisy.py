@@ -31,10 +31,11 @@ class NoisyOracle(Oracle):
         super().__init__(context, window)
         self._finalists: deque[Bytes] = deque(maxlen=FINALISTS)
 
-    def fitness(self, solution: Bytes) -> Fitness:
+    def _fitness_of_valid(self, solution: Bytes) -> Fitness:
         """A draw that would lead gives way to the mean of fresh ones."""
         ledger = self._ledger
         fitness = self._window.evaluate(solution)
+        self.repeats = 0
         if ledger.tally.best is None and fitness is not FAILED:
             ledger.restate_best(Individual(solution.copy(), fitness))  # if the run ends here
         draws: list[Fitness] = []
@@ -72,6 +73,11 @@ class NoisyOracle(Oracle):
 
     def salvage(self) -> None:
         self._window.salvage()
+
+    def _break_repetition(self) -> None:
+        """Only constraints make it repeat, and no number of draws exhausts a noisy function."""
+        self._context.clock.poll()
+        self._ledger.check()
 
     def _draw(self, wanted: list[tuple[Bytes, list[Fitness]]]) -> None:
         remaining = iter(wanted)

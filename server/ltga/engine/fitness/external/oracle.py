@@ -1,52 +1,67 @@
 """Gives lanes a candidate's fitness, and never pays for the same one twice."""
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from ltga.core.result import StopReason
 from ltga.engine.accounts.context import Context
-from ltga.engine.accounts.individual import Fitness, Individual
+from ltga.engine.accounts.individual import Fitness, Individual, rejection
+from ltga.engine.fitness.candidates import all_candidates
 from ltga.engine.fitness.external.cache import CAPACITY, Cache, key_of
 from ltga.engine.fitness.external.window import Window
-from ltga.engine.kernels.arrays import Bytes, Ints
+from ltga.engine.kernels.arrays import Bytes, Doubles
 
 PREFETCHES_PER_LANE = 16
 SWEEP_AFTER_REPEATS = 256
+SWEEP_WHEN_CUT_OFF = 4096  # repeats; constraints may leave no way to the other candidates
 STALL_AFTER_REPEATS = 500_000
 
 
 class Oracle:
     def __init__(self, context: Context, window: Window) -> None:
-        self.repeats = 0  # cache hits since the last evaluation
+        self.repeats = 0  # cache hits and rejections since the last evaluation
         self._context, self._ledger, self._window = context, context.ledger, window
         self._cache = Cache()
         # Candidates that a lane expects to ask for. The newest are the most urgent.
         self.to_prefetch: deque[bytes] = deque(maxlen=PREFETCHES_PER_LANE * context.lanes)
         self._out: set[bytes] = set()
-        self._space = _count_candidates(context.sizes)
-        self._sweep: Iterator[tuple[int, ...]] | None = None
+        self._rejected = Cache()
+        codec = context.variables.codec
+        # The number of distinct, valid candidates, where it is small and known.
+        self._is_restricted = bool(context.constraints or codec.conditions)
+        self._space = None if self._is_restricted else _count_candidates(codec.counts)
+        self._sweep: Iterator[Bytes] | None = None
 
     def fitness(self, solution: Bytes) -> Fitness:
+        solution = self._context.variables.canonical(solution)
+        if rejected := self._rejection(solution):
+            self._note_repeat()
+            return rejected
+        return self._fitness_of_valid(solution)
+
+    def _fitness_of_valid(self, solution: Bytes) -> Fitness:
         key = key_of(solution.tobytes())
         while key in self._out:
             self._context.turns.await_turn()
         if (known := self._cache.get(key)) is None:
             return self._evaluate(key, solution)
-        self.repeats += 1
-        if self._sweep or self.repeats % SWEEP_AFTER_REPEATS == 0:
-            self._break_repetition()
+        self._note_repeat()
         return known
 
     def prefetch(self) -> None:
         while self.to_prefetch:
-            self._evaluate_if_new(self.to_prefetch.pop())
+            solution = np.frombuffer(self.to_prefetch.pop(), np.uint8)
+            if not self._rejection(solution := self._context.variables.canonical(solution)):
+                self._evaluate_if_new(solution)
 
     def remember(self, known: Individual) -> bool:
         """Whether the user's word on this fitness is taken."""
+        if self._rejection(known.solution):
+            return False
         self._cache.put(key_of(known.solution.tobytes()), known.fitness)
         self._ledger.offer(*known)
         return True
@@ -55,10 +70,26 @@ class Oracle:
         for solution, fitness in self._window.salvage():
             self._ledger.offer(solution, fitness)
 
-    def _evaluate_if_new(self, candidate: bytes) -> None:
-        key = key_of(candidate)
+    def _rejection(self, solution: Bytes) -> Fitness | None:
+        if not (constraints := self._context.constraints):
+            return None
+        key = key_of(solution.tobytes())
+        rejected = self._rejected.get(key)
+        if rejected or self._cache.get(key):
+            return rejected
+        if violation := float(constraints.violations(solution[np.newaxis])[0]):
+            self._rejected.put(key, rejected := rejection(violation))
+        return rejected
+
+    def _note_repeat(self) -> None:
+        self.repeats += 1
+        if self._sweep or self.repeats % SWEEP_AFTER_REPEATS == 0:
+            self._break_repetition()
+
+    def _evaluate_if_new(self, solution: Bytes) -> None:
+        key = key_of(solution.tobytes())
         if key not in self._out and self._cache.get(key) is None:
-            self._evaluate(key, np.frombuffer(candidate, np.uint8))
+            self._evaluate(key, solution)
 
     def _evaluate(self, key: bytes, solution: Bytes) -> Fitness:
         self._out.add(key)
@@ -76,19 +107,28 @@ class Oracle:
     def _break_repetition(self) -> None:
         """A search that only repeats itself finishes off a small space, or else gives up."""
         self._context.clock.poll()
-        if self._space and 2 * len(self._cache) >= self._space:
-            self._sweep = self._sweep or itertools.product(*map(range, self._context.sizes))
-            for candidate in map(bytes, self._sweep):
+        if self._is_restricted and self._candidates is not None:
+            self._space = len(self._candidates)
+        is_cut_off = self._is_restricted and self.repeats >= SWEEP_WHEN_CUT_OFF
+        is_due = self._space and (is_cut_off or 2 * len(self._cache) >= self._space)
+        if (is_due or self._sweep) and self._candidates is not None:
+            self._sweep = self._sweep or iter(self._candidates)
+            for candidate in self._sweep:
                 self._evaluate_if_new(candidate)
-            while self._out:  # The last answer ends the run.
+            while self._out:
                 self._context.turns.await_turn()
+            self._ledger.stop(StopReason.EXHAUSTED)
         elif self.repeats >= STALL_AFTER_REPEATS:
             self._ledger.stop(StopReason.STALLED)
         self._ledger.check()
 
+    @cached_property
+    def _candidates(self) -> Bytes | None:
+        return all_candidates(self._context, CAPACITY)
 
-def _count_candidates(sizes: Ints) -> int | None:
+
+def _count_candidates(counts: Doubles) -> int | None:
     """None if there are more than the cache is sure to hold."""
-    if np.log2(sizes).sum() > math.log2(CAPACITY):
+    if np.log2(counts).sum() > math.log2(CAPACITY):
         return None
-    return math.prod(sizes.tolist())
+    return int(counts.prod())

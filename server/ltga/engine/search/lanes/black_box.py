@@ -51,7 +51,7 @@ class BlackBoxLane(Lane[BlackBoxDraft]):
     def _blank_draft(self, integers: Longs, reals: Doubles) -> BlackBoxDraft:
         sizes, state = self.context.sizes, BlackBoxState()
         state.sign = self.context.sign
-        solution, previous, best = np.zeros((3, len(sizes)), np.uint8)
+        solution, previous, best = np.zeros((3, self.context.variables.width), np.uint8)
         return BlackBoxDraft(
             self.meter,
             self.context.clock.poller,
@@ -122,7 +122,8 @@ class ExternalLane(BlackBoxLane):
     def _make_draft(self) -> BlackBoxDraft:
         draft = self._blank_draft(np.empty(0, np.int64), np.empty(0))
         oracle, solution, tried = self._oracle, draft.solution, draft.fitness[TRIED].data
-        ledger, hit_effort = self.ledger, max(len(solution) // CACHE_HITS_PER_EVALUATION, 1)
+        ledger, effort = self.ledger, len(draft.sizes)
+        hit_effort = max(effort // CACHE_HITS_PER_EVALUATION, 1)
 
         def ask() -> None:
             if oracle.to_prefetch and not self._is_prefetching:
@@ -130,7 +131,7 @@ class ExternalLane(BlackBoxLane):
             tried[0], tried[1] = fitness = oracle.fitness(solution)
             if fitness is ledger.best_fitness and not oracle.repeats:
                 self.improvements += 1
-            self.effort += hit_effort if oracle.repeats else len(solution)
+            self.effort += hit_effort if oracle.repeats else effort
 
         draft.state.ask = self._callback(ask)
         return draft

@@ -57,7 +57,7 @@ def _climb_steepest(draft: BlackBoxDraft) -> None:
     moved = -1
     while True:
         best, best_variable, best_value = draft.kept(), -1, 0
-        for variable in range(len(draft.solution)):
+        for variable in range(len(draft.sizes)):
             for value in range(draft.sizes[variable]):
                 if variable != moved and value != draft.solution[variable]:
                     draft.change(variable, value)

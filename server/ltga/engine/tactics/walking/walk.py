@@ -95,7 +95,7 @@ def _choose_kind(meter: Meter, schedule: Schedule) -> int:
 def _burst(draft: BlackBoxDraft, schedule: Schedule, loose: bool) -> None:
     """Mostly of a few variables, but of any number now and then."""
     wanted = (4 if loose else 2) * (1 - random_fraction(draft.meter)) ** (-1 / 1.5)
-    for _ in range(int(min(wanted, (len(draft.solution) + 1) // 2))):
+    for _ in range(int(min(wanted, (len(draft.sizes) + 1) // 2))):
         variable, draws = 0, 8 if loose else 1
         while draws:
             variable = schedule.order[random_below(draft.meter, len(schedule.order))]
