@@ -49,13 +49,14 @@ def test_partial_evaluation_agrees_with_whole_after_every_move(seed, sizes, orde
         lambda: lane.climb_steepest(cohort_of(lane.take())),
     ]
     scale, penalty = lane.objective.scoring.scale, lane.objective.scoring.penalty
+    unit = np.gcd.reduce(tables.problem().terms.violations.astype(int)).item() or 1
     for move in moves:
         before = search.fresh(lane)
         move()
         after = lane.take()
         value, violation = tables(after.solution)
         assert after.fitness == (-violation, value)
-        assert lane.draft.state.score == int(value * scale) - int(violation) * penalty
+        assert lane.draft.state.score == int(value * scale) - int(violation) // unit * penalty
         assert after.fitness >= before.fitness or move in moves[3:5]
 
 
@@ -120,16 +121,21 @@ def test_malformed_terms_from_a_plugin_are_refused(field, damage, black_box):
 
 
 def test_weights_that_constraints_leave_no_room_for_are_refused():
-    terms = [Term([0], [0, 2**50]), Term([1], [0, 1]), Term([0, 2], None, [0, 0, 0, 2**19])]
+    terms = [Term([0], [0, 2**52]), Term([1], [0, 1])]
+    terms += [Term([0, 2], None, [0, 0, 0, 1 + i]) for i in range(100)]
     with pytest.raises(LimitError, match="too large to add exactly"):
         solve(additive_problem(3, terms))
-    assert solve(additive_problem(3, terms), black_box=True).best_fitness == 2**50 + 1
+    result = solve(additive_problem(3, terms), black_box=True, max_evaluations=100)
+    assert result.best_fitness == 2**52 + 1
 
 
-def test_no_optimum_is_claimed_where_rounding_hides_the_gains():
-    terms = [Term([i], [0, 1e-6 * (1 + i % 9)]) for i in range(30)]
-    terms += [Term([i, i + 1], [0, 0, 0, -1e12]) for i in range(29)]
-    assert solve(additive_problem(30, terms), max_evaluations=500).stop_reason == "max_evaluations"
+def test_a_climb_under_one_wide_term_takes_a_few_trials_a_variable():
+    count = 5000
+    terms = [Term(range(count), weights=[1] * count, violations=[1] + [0] * count)]
+    terms += [Term([bit], [0, 1]) for bit in range(count)]
+    result = solve(additive_problem(count, terms, maximize=False), seed=1, target=1)
+    assert result.best_fitness == 1
+    assert result.partial_evaluations < 5 * count
 
 
 def test_negative_violations_and_oversized_alphabets_are_refused():

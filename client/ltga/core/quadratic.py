@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ltga.core.term_arrays import check_entries, join_terms, uniform_terms
+from ltga.core.limits import MAX_TABLE_ENTRIES, check_limit
+from ltga.core.matrix_terms import MatrixTerms, is_dense, plus_transpose
+from ltga.core.term_arrays import check_total, join_terms, uniform_terms
 from ltga.core.terms import Terms
 
 
@@ -23,6 +25,10 @@ def pair_terms(n: int, ends: NDArray[Any], weights: NDArray[Any], constant: floa
 
 def matrix_terms(matrix: NDArray[Any]) -> Terms:
     """x'Qx, for any square matrix of finite reals. The matrix is never written to."""
-    folded = np.triu(matrix).astype(np.float64) + np.tril(matrix, -1).T
-    check_entries(3 * int(np.count_nonzero(folded)))
-    return pair_terms(len(matrix), np.argwhere(folded), folded[folded != 0])
+    n, bits = len(matrix), np.arange(len(matrix))
+    check_limit("entries of a matrix", n * n, 2 * MAX_TABLE_ENTRIES)
+    diagonal = np.diagonal(matrix).astype(np.float64)
+    singles = pair_terms(n, np.column_stack([bits, bits])[diagonal != 0], diagonal[diagonal != 0])
+    terms = MatrixTerms(plus_transpose(matrix), singles)
+    check_total("weights", terms.row_sums.sum() / 2 + np.abs(diagonal).sum())
+    return terms if is_dense(n, int(np.count_nonzero(terms.pairs)) // 2) else terms.listed

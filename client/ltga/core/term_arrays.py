@@ -20,6 +20,19 @@ def offsets(lengths: ArrayLike) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def slice_sums(numbers: NDArray[Any], starts: NDArray[Any]) -> NDArray[np.int64]:
+    """The sum of each of a row of slices, of whole numbers. A slice may be empty."""
+    sums: NDArray[np.int64] = np.diff(offsets(numbers)[starts])
+    return sums
+
+
+def ranges(firsts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
+    """So many numbers from each of `firsts`, end to end."""
+    ends = offsets(lengths)
+    numbers: NDArray[np.int64] = np.arange(ends[-1]) + (firsts - ends[:-1]).repeat(lengths)
+    return numbers
+
+
 def uniform_terms(members: NDArray[Any], strides: ArrayLike, tables: NDArray[Any]) -> Terms:
     """Terms of one shape: a row of `members` and a row of `tables` for each."""
     count, arity = members.shape
@@ -79,7 +92,10 @@ def _check_sum(what: str, entries: NDArray[np.float64], table_starts: NDArray[An
     for term in np.flatnonzero(~np.isfinite(largest))[:1]:
         raise SpecError(f"terms[{term}]: {what} must be finite numbers")
     with np.errstate(over="ignore"):
-        total = largest.sum()
+        check_total(what, largest.sum())
+
+
+def check_total(what: str, total: float) -> None:
     if total > MAX_EXACT_INTEGER:
         raise LimitError(
             f"the {what} are too large to add exactly: their sizes sum to {total:.4g}, and the "

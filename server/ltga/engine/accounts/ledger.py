@@ -47,6 +47,7 @@ class Limits:
     generations: int | None = None
     goal: Fitness = NO_GOAL
     patience: int | None = None  # the fewest evaluations after which a run may stall
+    tolerates_rounding: bool = False  # An optimum of rounded terms may end the run.
 
 
 class Ledger:
@@ -123,6 +124,12 @@ class Ledger:
         if fitness >= self.limits.goal:
             self.stop_reason = StopReason.TARGET
         return True
+
+    def stop_at_optimum(self, optimum: Individual) -> None:
+        """It becomes the best even if, by the rounding of their sums, another looked as good."""
+        if not self.offer(*optimum) and not self.stop_reason:
+            self.tally.best, self.best_fitness = optimum, optimum.fitness
+        self.stop(StopReason.EXHAUSTED)
 
     def stop(self, reason: StopReason) -> None:
         self.stop_reason = self.stop_reason or reason

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.problem import Problem
 from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
 from ltga.engine.driver.snapshot import encode
@@ -35,7 +36,7 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
         for setting in fields(settings)
         if setting.name not in CONTINUABLE_SETTINGS
     }
-    variables = problem.variables
+    variables, terms = problem.variables, problem.terms
     identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
     identity["interactions"] = digest(positions_of(settings.interactions, variables))
     identity["warm_start"] = digest(
@@ -50,7 +51,7 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
     )
     identity["problem"] = digest(
         variables.plain(),
-        problem.terms,
+        (terms.pairs, terms.rest) if isinstance(terms, MatrixTerms) else terms,
         problem.integers,
         problem.reals,
         getattr(problem.function, "__qualname__", None),

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ltga.core.errors import LimitError, SpecError
+from ltga.core.limits import MAX_EXACT_INTEGER
+from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.terms import Terms
-from ltga.engine.fitness.terms.landscape import build_landscape, reach
+from ltga.engine.fitness.terms.landscape import reach
+from ltga.engine.fitness.terms.scoring import build_landscape
 from ltga.engine.kernels.arrays import Ints, Longs
 from ltga.engine.kernels.compile import kernel
 
@@ -30,6 +33,14 @@ class _Shapes(NamedTuple):
 
 def checked(terms: Terms, sizes: Ints) -> Terms:
     """The same terms, in the array types that kernels are compiled for."""
+    if isinstance(terms, MatrixTerms):
+        if len(terms.pairs) != len(sizes) or (sizes != 2).any():
+            raise SpecError(f"terms: this matrix goes with {len(terms.pairs):,} bits")
+        return terms
+    for entries in map(np.asarray, (terms.values, terms.violations)):
+        is_whole = entries.dtype.kind in "iuO" and entries.size
+        if is_whole and max(entries.max(), -int(entries.min())) > MAX_EXACT_INTEGER:
+            raise LimitError("terms: integers past 2^53 - 1 would be rounded; scale them down")
     terms = Terms(
         **{
             name: np.require(getattr(terms, name), kind, ["C", "W"])
@@ -60,11 +71,15 @@ def checked(terms: Terms, sizes: Ints) -> Terms:
 
 def check_exactness(terms: Terms, sizes: Ints) -> None:
     """Constraints take their share of a score's bits; whole weights must fit in the rest."""
+    if isinstance(terms, MatrixTerms):
+        if not len(terms.rest.violations):
+            return
+        terms = terms.listed
     if not len(terms.violations) or np.abs(terms.values).sum() < 2**16:
         return
     if (terms.values == np.rint(terms.values)).all():
         _, scoring = build_landscape(terms, sizes, 1.0)
-        if scoring.error:
+        if not scoring.has_exact_values:
             raise LimitError(
                 "the weights are too large to add exactly beside this many constraints; divide "
                 f"them by {1 / scoring.scale:,.0f}, or set black_box, which is exact but slower"

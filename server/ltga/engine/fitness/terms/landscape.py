@@ -3,7 +3,6 @@
 Integers make every partial evaluation exact, so nothing drifts and a tie is a tie.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +11,6 @@ from ltga.core.terms import Terms
 from ltga.engine.kernels.arrays import Doubles, Indices, Ints, Longs
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.linkage.structure import link_groups
-
-SCORE_BITS = 61  # leaves room for the difference of two scores
 
 
 class Landscape(NamedTuple):
@@ -26,19 +23,14 @@ class Landscape(NamedTuple):
     link_starts: Indices
     link_terms: Indices
     link_strides: Ints
+    pairs: Doubles  # a dense problem's matrix of weights, beside its other terms; else empty
+    pair_scale: float  # Two bits that are both on score their weight times this, truncated.
 
 
-class Scoring(NamedTuple):
-    scale: float  # score for a unit of value
-    penalty: int  # score for the smallest violation; more than any difference in value
-    steps: Longs  # beside the scores: how many such penalties each has; empty if none has any
-    error: float  # the most that rounding can put a solution's value off by
-
-
-def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, Scoring]:
+def unscored_landscape(terms: Terms, sizes: Ints, pairs: Doubles) -> Landscape:
     starts, members = terms.starts.astype(np.uint32), terms.members.view(np.uint32)
     groups, places = link_groups(starts, members, len(sizes))
-    landscape = Landscape(
+    return Landscape(
         sizes,
         starts,
         members,
@@ -48,27 +40,9 @@ def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, 
         groups.group_starts,
         groups.groups,
         terms.strides[places],
+        pairs,
+        0.0,
     )
-    return landscape, _score(landscape, terms, sign)
-
-
-def _score(landscape: Landscape, terms: Terms, sign: float) -> Scoring:
-    value_bound = _largest_sum(landscape, terms.values) or 1.0
-    violations, steps = terms.violations, np.empty(0)
-    if violations.any():
-        # Whole violations count in ones, and others in millionths of the largest.
-        whole = (violations == np.rint(violations)).all() and violations.max() <= 2**20
-        steps = violations if whole else np.ceil(violations * (2**20 / violations.max()))
-    step_bound = _largest_sum(landscape, steps) if len(steps) else 0.0
-    bits = SCORE_BITS - (math.ceil(math.log2(step_bound + 1)) + 1 if step_bound else 0)
-    scale = math.ldexp(1.0, min(bits - math.frexp(value_bound)[1], 1000))
-    scaled = terms.values * (sign * scale)
-    np.rint(scaled, out=landscape.scores, casting="unsafe")
-    error = 0.0 if (scaled == landscape.scores).all() else len(terms) / scale / 2
-    penalty = 2 ** (bits + 1)
-    if step_bound:
-        landscape.scores[:] -= steps.astype(np.int64) * penalty
-    return Scoring(scale, penalty, steps.astype(np.int64), error)
 
 
 @inlined
@@ -82,7 +56,7 @@ def reach(terms: Any, term: int) -> tuple[int, int]:
 
 
 @kernel
-def _largest_sum(landscape: Landscape, entries: Doubles) -> float:
+def largest_sum(landscape: Landscape, entries: Doubles) -> float:
     total = 0.0
     for term in range(len(landscape.bases)):
         low, high = reach(landscape, term)

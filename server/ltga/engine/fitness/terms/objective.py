@@ -5,57 +5,74 @@ from functools import cached_property
 
 import numpy as np
 
+from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.terms import Terms
 from ltga.engine.accounts.individual import Fitness, fitness_of
-from ltga.engine.fitness.terms.landscape import Landscape, best_conceivable, build_landscape
+from ltga.engine.fitness.terms.landscape import Landscape, best_conceivable
 from ltga.engine.fitness.terms.quadratic import Couplings, Replicas, couplings_of
-from ltga.engine.fitness.terms.whole import pack, sum_each, sum_terms
-from ltga.engine.kernels.arrays import Bytes, Ints, Longs, read_only
+from ltga.engine.fitness.terms.scoring import build_landscape
+from ltga.engine.fitness.terms.whole import pack, sum_each, sum_pairs, sum_terms
+from ltga.engine.kernels.arrays import Bytes, Doubles, Ints, Longs, read_only
 
 LOWEST_SCORE, HIGHEST_SCORE = -(2**63), 2**63 - 1
-
-NEGLIGIBLE = 1e-11  # as a share of a fitness
 
 
 class Objective:
     def __init__(self, terms: Terms, sizes: Ints, sign: float) -> None:
+        self.terms, self.sign = terms, sign
         self.landscape, self.scoring = build_landscape(terms, sizes, sign)
-        self.best_score = LOWEST_SCORE  # of all that were offered to the ledger
+        # Of all that were offered to the ledger, the best score and what has it.
+        self.best_score, self.best_solution = LOWEST_SCORE, np.zeros(len(sizes), np.uint8)
+        self._pairs: Doubles | None = None
+        if isinstance(terms, MatrixTerms):
+            terms, self._pairs = (
+                (terms.rest, terms.pairs) if terms.is_exact else (terms.listed, None)
+            )
         self._program = pack(terms)
-        self._terms, self._sign = terms, sign
 
     def fitness(self, solution: Bytes) -> Fitness:
         """A whole evaluation in the user's own numbers, which is all that is ever reported."""
-        return fitness_of(*sum_terms(read_only(solution), *self._program), self._sign)
+        value, violation = sum_terms(read_only(solution), *self._program)
+        if self._pairs is not None:
+            value += sum_pairs(read_only(solution), self._pairs, np.zeros(len(solution)))
+        return fitness_of(value, violation, self.sign)
 
     def fitness_of_each(self, solutions: Bytes) -> list[Fitness]:
+        if self._pairs is not None:
+            return list(map(self.fitness, solutions))
         sums = np.empty((len(solutions), 2))
         sum_each(read_only(solutions), *self._program, sums)
-        return [fitness_of(value, violation, self._sign) for value, violation in sums.tolist()]
+        return [fitness_of(value, violation, self.sign) for value, violation in sums.tolist()]
 
     def score_near(self, goal: Fitness) -> int:
         """No solution that reaches the goal scores below this, for all the rounding."""
         score = goal.value * self.scoring.scale
         if not math.isfinite(score):
             return HIGHEST_SCORE
-        return int(np.clip(score, -(2.0**62), 2.0**62)) - len(self.landscape.bases)
-
-    @cached_property
-    def bound(self) -> int:
-        return best_conceivable(self.landscape)
-
-    def vouches_for(self, fitness: Fitness) -> bool:
-        """Whether the best score, if it has this fitness, is the best fitness too."""
-        if fitness.feasibility < 0 and not self._has_whole_violations:
-            return False  # Their rounding can hide a smaller violation, though never none at all.
-        return self.scoring.error <= NEGLIGIBLE * abs(fitness.value) or (
-            self.scoring.error
-            <= NEGLIGIBLE * np.abs(self._terms.values[self._terms.values != 0]).min()
-        )
+        rounded = len(self.landscape.bases) + self.landscape.pairs.size
+        return int(np.clip(score, -(2.0**62), 2.0**62)) - rounded
 
     @property
-    def _has_whole_violations(self) -> bool:
-        return np.array_equal(self.scoring.steps, self._terms.violations)
+    def has_matrix(self) -> bool:
+        return bool(len(self.landscape.pairs))
+
+    @property
+    def is_at_bound(self) -> bool:
+        """Whether `best_solution` has every term at its best."""
+        return not self.has_matrix and self.best_score >= self._bound and self._tells_entries_apart
+
+    @cached_property
+    def _bound(self) -> int:
+        return best_conceivable(self.landscape)
+
+    @cached_property
+    def _tells_entries_apart(self) -> bool:
+        """Rounding never swaps two entries, but it can give them one score."""
+        if self.scoring.is_exact:
+            return True
+        values = self._values[0] if self.is_constrained else self.landscape.scores
+        rounded = (self.terms.values, values), (self.terms.violations, self.scoring.steps)
+        return all(len(np.unique(given)) <= max(len(np.unique(to)), 1) for given, to in rounded)
 
     @property
     def is_constrained(self) -> bool:

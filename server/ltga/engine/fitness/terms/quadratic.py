@@ -44,7 +44,9 @@ class Replicas(NamedTuple):
 
 
 def couplings_of(landscape: Landscape) -> Couplings | None:
-    if (landscape.sizes != 2).any() or np.diff(landscape.starts).max(initial=0) > 2:
+    """None unless it is such a problem, and a sparse one."""
+    is_binary = (landscape.sizes == 2).all()
+    if len(landscape.pairs) or not is_binary or np.diff(landscape.starts).max(initial=0) > 2:
         return None
     links = len(landscape.link_terms)
     couplings = Couplings(

@@ -56,6 +56,19 @@ def sum_terms(solution: Bytes, program: Longs, entries: Doubles) -> tuple[float,
 
 
 @kernel
+def sum_pairs(solution: Bytes, pairs: Doubles, columns: Doubles) -> float:
+    """Of a matrix. `columns` are zeros: adding whole rows to them lets vectors do the work."""
+    total = 0.0
+    for bit in range(len(solution)):
+        if solution[bit]:
+            total += columns[bit]
+            later, row = columns[bit + 1 :], pairs[bit, bit + 1 :]
+            for i in range(len(later)):
+                later[i] += row[i]
+    return total
+
+
+@kernel
 def sum_each(solutions: Bytes, program: Longs, entries: Doubles, sums: Doubles) -> None:
     for row in range(len(solutions)):
         sums[row, 0], sums[row, 1] = sum_terms(solutions[row], program, entries)

@@ -7,8 +7,8 @@ import numpy as np
 from ltga.engine.accounts.individual import Cohort
 from ltga.engine.accounts.meter import Meter, spend
 from ltga.engine.fitness.terms.landscape import Landscape
-from ltga.engine.kernels.arrays import Bytes, Indices, Ints
-from ltga.engine.kernels.compile import inlined_methods, kernel
+from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Ints, Longs
+from ltga.engine.kernels.compile import inlined_methods, kernel, subroutine
 from ltga.engine.kernels.poller import Poller
 from ltga.engine.kernels.records import Record
 
@@ -20,6 +20,12 @@ class TermState(Record):
     goal: int
     waiting: int  # the length of the queue
     offered: int  # the best score that the ledger has heard of
+
+
+@subroutine
+def _add_row(fields: Longs, row: Doubles, scale: float) -> None:
+    for i in range(len(fields)):
+        fields[i] += np.int64(row[i] * scale)
 
 
 @inlined_methods
@@ -34,11 +40,12 @@ class TermDraft(NamedTuple):
     previous: Bytes
     queue: Indices  # its first `state.waiting` variables may have something to gain
     marks: Bytes  # nonzero for those; all zero between kernels
+    fields: Longs  # with a matrix: what each bit would score with those that are on
 
     def gain(self, variable: int, value: int) -> int:
         land = self.landscape
         step = np.int64(value) - np.int64(self.solution[variable])
-        total = 0
+        total = self.fields[variable] * step if len(self.fields) else 0
         for link in range(land.link_starts[variable], land.link_starts[variable + 1]):
             pick = self.picks[land.link_terms[link]]
             total += land.scores[np.uint32(pick + land.link_strides[link] * step)]
@@ -64,6 +71,9 @@ class TermDraft(NamedTuple):
         step = np.int64(value) - np.int64(self.solution[variable])
         self.solution[variable] = value
         total = 0
+        if len(self.fields):
+            total = self.fields[variable] * step
+            _add_row(self.fields, land.pairs[variable], land.pair_scale * step)
         for link in range(land.link_starts[variable], land.link_starts[variable + 1]):
             term = land.link_terms[link]
             old = self.picks[term]
@@ -103,9 +113,16 @@ class TermDraft(NamedTuple):
     def adopt(self, solution: Bytes) -> None:
         spend(self.meter, self.poller, len(solution))
         land = self.landscape
+        for variable in range(len(self.fields)):
+            step = np.int64(solution[variable]) - np.int64(self.solution[variable])
+            if step:
+                _add_row(self.fields, land.pairs[variable], land.pair_scale * step)
         for variable in range(len(solution)):
             self.solution[variable] = solution[variable]
         total = 0
+        for variable in range(len(self.fields)):
+            total += self.fields[variable] * solution[variable]
+        total //= 2  # Each pair was counted from both ends.
         for term in range(len(land.bases)):
             pick = np.int64(land.bases[term])
             for j in range(land.starts[term], land.starts[term + 1]):

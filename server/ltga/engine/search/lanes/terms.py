@@ -86,16 +86,17 @@ class TermLane(Lane[TermDraft]):
             np.empty(2 * count, np.uint8),
             np.empty(count + 1, np.uint32),
             np.zeros(count, np.uint8),
+            np.zeros(len(landscape.pairs), np.int64),
         )
 
     def _offer_best(self) -> None:
         for draft in self.drafts:
             changes, kept = draft.state.changes, draft.state.kept
             if kept > self.objective.best_score:
-                self.objective.best_score = kept
                 solution = draft.solution.copy()
                 # A trial may be under way; the earliest value of each variable is written last.
                 solution[draft.changed[:changes][::-1]] = draft.previous[:changes][::-1]
+                self.objective.best_score, self.objective.best_solution = kept, solution
                 self.improvements += self.ledger.offer(solution, self.objective.fitness(solution))
             draft.state.offered = self.objective.best_score
 

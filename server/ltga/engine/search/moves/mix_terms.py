@@ -5,7 +5,7 @@ from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import random_below
 from ltga.engine.linkage.tree import Masks
 from ltga.engine.search.drafts.terms import TermDraft
-from ltga.engine.search.moves.climb_terms import next_waiting, wake_neighbours
+from ltga.engine.search.moves.climb_terms import WIDE, next_waiting, wake_neighbours
 
 DONOR_TRIES = 8
 _SEEN = 2
@@ -27,7 +27,7 @@ def _repair(draft: TermDraft) -> None:
     for variable in draft.changed[:donated]:
         draft.marks[variable] = _SEEN
     for variable in draft.changed[:donated]:
-        wake_neighbours(draft, variable)
+        wake_neighbours(draft, variable, WIDE)
     tried = 0
     while draft.state.waiting:
         variable = next_waiting(draft)
@@ -36,7 +36,7 @@ def _repair(draft: TermDraft) -> None:
         if gain > 0 and draft.state.changes < len(draft.changed):
             draft.change(variable, value)
             draft.meter.local_search_steps += 1
-            wake_neighbours(draft, variable)
+            wake_neighbours(draft, variable, WIDE)
         draft.marks[variable] = 0
     for variable in draft.changed[:donated]:
         draft.marks[variable] = 0
@@ -73,17 +73,25 @@ def _adopt_part(draft: TermDraft, start: int, donor: Bytes, flip: bool) -> None:
     land = draft.landscape
     draft.marks[start] = _SEEN
     draft.change(start, donor[start] ^ flip)
-    done = 0
-    while done < draft.state.changes:
+    done, is_wide = 0, len(draft.fields) > 0
+    while done < draft.state.changes and not is_wide:
         variable = draft.changed[done]
         done += 1
         for link in range(land.link_starts[variable], land.link_starts[variable + 1]):
             term = land.link_terms[link]
+            is_wide = land.starts[term + 1] - land.starts[term] > WIDE
+            if is_wide:
+                break
             for j in range(land.starts[term], land.starts[term + 1]):
                 other = land.members[j]
                 if draft.solution[other] != donor[other] ^ flip:
                     draft.marks[other] = _SEEN
                     draft.change(other, donor[other] ^ flip)
+    if is_wide:  # Very likely all the rest is joined to it.
+        for other in range(start, len(donor)):
+            if draft.solution[other] != donor[other] ^ flip and not draft.marks[other]:
+                draft.marks[other] = _SEEN
+                draft.change(other, donor[other] ^ flip)
 
 
 @kernel

@@ -108,8 +108,9 @@ def _gather_scope(
         if plan.consumers[owner] >= 0:
             continue
         for other in plan.members[plan.starts[owner] : plan.starts[owner + 1]]:
-            is_new = other != variable and not marks[other] & _IN_SCOPE
-            if is_new and plan.sizes[other] > 1 and entries <= limit:
+            if entries > limit:
+                break
+            if other != variable and not marks[other] & _IN_SCOPE and plan.sizes[other] > 1:
                 marks[other] |= _IN_SCOPE
                 plan.members[end], plan.strides[end] = other, entries
                 entries *= plan.sizes[other]

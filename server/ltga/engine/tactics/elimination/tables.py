@@ -13,6 +13,10 @@ ENTRIES_PER_TICK = 8
 
 
 class Tables(NamedTuple):
+    """`scores`, `pool` and `sums` have a row for each limb, the least significant first."""
+
+    scores: Longs
+    limb_bits: int
     pool: Longs
     choices: Bytes  # each step's best value, for each entry of its factor
     sums: Longs
@@ -20,12 +24,14 @@ class Tables(NamedTuple):
     strides: Ints  # by variable, of the factor being added; otherwise 0
 
     @staticmethod
-    def room_for(plan: EliminationPlan) -> "Tables":
+    def room_for(plan: EliminationPlan, scores: Longs, limb_bits: int) -> "Tables":
         totals = plan.totals
         return Tables(
-            np.empty(totals.pool, np.int64),
+            scores,
+            limb_bits,
+            np.empty((len(scores), totals.pool), np.int64),
             np.empty(totals.choices, np.uint8),
-            np.empty(totals.largest, np.int64),
+            np.empty((len(scores), totals.largest), np.int64),
             np.empty(totals.largest, np.uint32),
             np.zeros(len(plan.order), np.int32),
         )
@@ -51,8 +57,10 @@ def _add_factor(
     for variable in plan.members[plan.starts[made] : plan.starts[made + 1]]:
         length = _extend(tables.picks, length, plan.sizes[variable], tables.strides[variable])
     length = _extend(tables.picks, length, plan.sizes[last], tables.strides[last])
-    for i in range(length):
-        tables.sums[i] += source[tables.picks[i]]
+    for limb in range(len(source)):
+        sums, entries = tables.sums[limb], source[limb]
+        for i in range(length):
+            sums[i] += entries[tables.picks[i]]
     for place in range(plan.starts[factor], plan.starts[factor + 1]):
         tables.strides[plan.members[place]] = 0
 
@@ -76,6 +84,21 @@ def _keep_best(sums: Longs, size: int, table: Longs, choices: Bytes) -> None:
             table[i] = max(table[i], rival[i])
 
 
+@inlined
+def _keep_best_of_limbs(tables: Tables, size: int, base: int, choices: Bytes) -> None:
+    sums, entries = tables.sums, len(choices)
+    for i in range(entries):
+        best = i
+        for rival in range(i + entries, entries * size, entries):
+            lead = 0
+            for limb in range(len(sums)):
+                lead = sums[limb, best] - sums[limb, rival] + (lead >> tables.limb_bits)
+            best = rival if lead < 0 else best
+        choices[i] = best // entries
+        for limb in range(len(sums)):
+            tables.pool[limb, base + i] = sums[limb, best]
+
+
 @kernel
 def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution: Bytes) -> None:
     terms, chosen = len(draft.picks), 0
@@ -83,17 +106,22 @@ def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution:
         made, size = terms + step, plan.sizes[variable]
         entries = _entries(plan, made)
         draft.pay(1 + entries * size // ENTRIES_PER_TICK, 1)
-        for i in range(entries * size):
-            tables.sums[i] = 0
+        for limb in range(len(tables.sums)):
+            sums = tables.sums[limb]
+            for i in range(entries * size):
+                sums[i] = 0
         place = plan.heads[variable]
         while place >= 0:
             factor = plan.owners[place]
             place = plan.following[place]
             if plan.consumers[factor] == variable:
-                source = draft.landscape.scores if factor < terms else tables.pool
+                source = tables.scores if factor < terms else tables.pool
                 _add_factor(plan, tables, source, factor, made, variable)
-        table = tables.pool[plan.bases[made] : plan.bases[made] + entries]
-        _keep_best(tables.sums, size, table, tables.choices[chosen:])
+        base, choices = plan.bases[made], tables.choices[chosen : chosen + entries]
+        if len(tables.sums) == 1:
+            _keep_best(tables.sums[0], size, tables.pool[0][base : base + entries], choices)
+        else:
+            _keep_best_of_limbs(tables, size, base, choices)
         chosen += entries
     for step in range(len(plan.order) - 1, -1, -1):
         chosen -= _entries(plan, terms + step)

@@ -4,10 +4,12 @@ from typing import Self
 
 import numpy as np
 
-from ltga.core.result import StopReason
+from ltga.engine.accounts.individual import Individual
+from ltga.engine.kernels.arrays import Longs
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.elimination.plan import find_plan, room_for_plan
+from ltga.engine.tactics.elimination.limbs import exact_scores, limb_bits
+from ltga.engine.tactics.elimination.plan import EliminationPlan, find_plan, room_for_plan
 from ltga.engine.tactics.elimination.tables import ENTRIES_PER_TICK, Tables, eliminate
 from ltga.engine.tactics.tactic import AT_ONCE, SharedState, Tactic
 
@@ -16,6 +18,7 @@ ENTRIES_PER_VARIABLE, QUADRATIC_ENTRIES_PER_VARIABLE = 4096, 128
 ANY_PROBLEM_ENTRIES = 2**25
 MOST_ENTRIES = 2**31 + 2**25
 RETRY_GROWTH = 32
+MOST_WORDS = 2**28  # of memory, for a second elimination in exact arithmetic
 
 
 class Elimination(Tactic):
@@ -25,7 +28,9 @@ class Elimination(Tactic):
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
         objective = search.objective
-        return cls(is_quadratic=objective.couplings is not None) if objective else None
+        if not objective or objective.has_matrix:
+            return None
+        return cls(is_quadratic=objective.couplings is not None)
 
     def weight(self, search: Search) -> float:
         affordable = self._affordable(search)
@@ -43,25 +48,36 @@ class Elimination(Tactic):
         if not lane.perform(find_plan, plan, scratch, self.tried):
             return
         self.tried = MOST_ENTRIES
-        solution = np.zeros(len(search.sizes), np.uint8)
-        lane.perform(eliminate, plan, Tables.room_for(plan), solution)
-        best = lane.evaluate(solution)
-        search.ledger.offer(*best)
-        if lane.objective.vouches_for(best.fitness):
-            search.ledger.stop(StopReason.EXHAUSTED)
+        objective, ledger = lane.objective, search.ledger
+        best = _optimum(lane, plan, objective.landscape.scores[np.newaxis])
+        if not (objective.scoring.is_exact or ledger.limits.tolerates_rounding):
+            ledger.check()
+            words = len(objective.landscape.scores) + plan.totals.pool + plan.totals.largest
+            if (scores := exact_scores(objective, MOST_WORDS // words)) is None:
+                return
+            best = _optimum(lane, plan, scores)
+        ledger.stop_at_optimum(best)
 
     def review(self, search: Search) -> None:
         """Stops once every term is at its best, such as when every clause is satisfied."""
-        objective, ledger = search.objective, search.ledger
+        objective = search.objective
         assert objective
-        if objective.best_score >= objective.bound and objective.vouches_for(ledger.best_fitness):
-            ledger.stop(StopReason.EXHAUSTED)
+        if objective.is_at_bound:
+            best = objective.best_solution
+            search.ledger.stop_at_optimum(Individual(best, objective.fitness(best)))
 
     def _affordable(self, search: Search) -> int:
         variables = len(search.sizes)
         earned = 4 * ENTRIES_PER_TICK * search.ledger.tally.ticks
         first = QUADRATIC_ENTRIES_PER_VARIABLE if self.is_quadratic else ENTRIES_PER_VARIABLE
         return min(first * variables + earned, most_entries(variables))
+
+
+def _optimum(lane: TermLane, plan: EliminationPlan, scores: Longs) -> Individual:
+    tables = Tables.room_for(plan, scores, limb_bits(len(lane.draft.picks)))
+    solution = np.zeros(len(plan.order), np.uint8)
+    lane.perform(eliminate, plan, tables, solution)
+    return lane.evaluate(solution)
 
 
 def most_entries(variables: int) -> int:
