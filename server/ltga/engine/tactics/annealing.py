@@ -2,15 +2,12 @@
 
 from typing import Self
 
-import numpy as np
-
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import SharedState, Tactic
 
 GROWTH = 1.5
 LONGEST_TICKS = 2**30
-MOST_WAITING = 4
 
 
 class Annealing(Tactic):
@@ -25,8 +22,4 @@ class Annealing(Tactic):
         self.sweeps = max(self.sweeps, min(self.sweeps * GROWTH, LONGEST_TICKS / len(search.sizes)))
         search.fresh(lane)
         shared.annealing.anneal(lane, sweeps)
-        assert search.ledger.tally.best
-        best = search.ledger.tally.best.solution
-        shared.waiting.insert(0, lane.take())
-        del shared.waiting[MOST_WAITING:]
-        lane.partition_crossover(best[np.newaxis])
+        shared.leave_for_mixing(search, lane)

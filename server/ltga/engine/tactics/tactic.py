@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 
 from ltga.engine.accounts.individual import Individual
 from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.pyramid import Pyramid
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.annealing_schedule import AnnealingSchedule
@@ -15,7 +17,9 @@ from ltga.engine.tactics.annealing_schedule import AnnealingSchedule
 AT_ONCE, NEXT, NEARLY_ALL, LEADING = 1e6, 1e3, 400.0, 20.0
 LEAST_MERIT = 0.15
 BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
+SPECIALIST = 8.0  # times its merit, for a tactic that suits the structure of these very terms
 WIN_MEMORY = 0.7
+MOST_WAITING = 4
 
 
 @dataclass
@@ -23,6 +27,14 @@ class SharedState:
     waiting: list[Individual]  # to go up the pyramid before any random solution
     pyramid: Pyramid = field(default_factory=Pyramid)
     annealing: AnnealingSchedule = field(default_factory=AnnealingSchedule)
+
+    def leave_for_mixing(self, search: Search, lane: TermLane) -> None:
+        """What the lane holds waits for the pyramid, and is crossed with the best at once."""
+        assert search.ledger.tally.best
+        best = search.ledger.tally.best.solution
+        self.waiting.insert(0, lane.take())
+        del self.waiting[MOST_WAITING:]
+        lane.partition_crossover(best[np.newaxis])
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ltga.engine.fitness.terms.quadratic import SHORT_MAX, Replicas
-from ltga.engine.kernels.arrays import Bytes, Doubles, Shorts
+from ltga.engine.kernels.arrays import Bytes, Doubles, Shorts, aligned
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.random import random_below, random_other
 from ltga.engine.kernels.vectors import WIDTH, add, load, multiply, negate_below, repeat, store
@@ -102,8 +102,5 @@ def anneal_replicas(
 
 
 def replica_buffers(variables: int) -> tuple[Shorts, Bytes]:
-    """The spins start on a cache line, as a vector that straddles two is slow."""
-    size = variables * WIDTH + _NOISE_SIZE
-    work = np.empty(size + WIDTH, np.int16)
-    skip = -work.ctypes.data % 64 // 2
-    return work[skip : skip + size], np.empty((WIDTH, variables), np.uint8)
+    work = aligned(variables * WIDTH + _NOISE_SIZE, np.int16)
+    return work, np.empty((WIDTH, variables), np.uint8)
