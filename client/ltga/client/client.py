@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ltga.client.connection import Connection
 from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
-from ltga.client.errors import StateError, UnavailableError
+from ltga.client.errors import StateError
 from ltga.client.messages import from_message, to_message
 from ltga.client.relabel import for_caller
 from ltga.client.run import Run
@@ -22,7 +22,7 @@ from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
-from ltga.core.listeners import OnUpdate, as_listener
+from ltga.core.listeners import Listener, OnUpdate, as_listener
 from ltga.core.plugin_info import PluginInfo
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
@@ -95,10 +95,7 @@ class Client:
                 )
             run_id = self._create(submission, request_id)
             stack.callback(self._variables.pop, run_id, None)
-            try:
-                return self._wait_or_cancel(run_id, on_update, crew)
-            except UnavailableError as error:
-                raise UnavailableError(f"{error}; the server keeps run {run_id}") from None
+            return self._wait_or_cancel(run_id, _listener(on_update, crew))
 
     def submit(
         self,
@@ -148,7 +145,7 @@ class Client:
     def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
         """Raises RunError, which holds the best so far, if the run failed."""
         if wait:
-            return self._wait(run_id, on_update, self._crews.get(run_id))
+            return _unless_failed(self._wait(run_id, _listener(on_update, self._crews.get(run_id))))
         return _checked(self.get(run_id))
 
     def get(self, run_id: str) -> Run:
@@ -197,34 +194,44 @@ class Client:
             run, result=run.result and for_caller(run.result, self._variables.get(run.id))
         )
 
-    def _wait_or_cancel(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
-        """The caller never learns the id, so could neither stop the run nor ask for its best."""
+    def _wait_or_cancel(self, run_id: str, listener: Listener | None) -> Result:
+        """The caller never learns the id, so could neither stop the run nor ask for its best.
+
+        Only what goes wrong on the caller's own side cancels the run, and no fault of the stream.
+        """
         try:
-            return self._wait(run_id, on_update, crew)
+            result = self._wait(run_id, listener, lambda error: self._give_up(run_id, error))
         except KeyboardInterrupt:
-            return _checked(self._cancel(run_id, PARTING_SECONDS))
-        except UnavailableError:
-            raise
-        except BaseException as error:
-            best = None
-            with contextlib.suppress(LtgaError):
-                best = self._cancel(run_id, PARTING_SECONDS).result
-            ours = isinstance(error, LtgaError) and not isinstance(error, RunError)
-            if not (ours and best and best.best_solution):
-                raise
+            result = _ended(self._cancel(run_id, PARTING_SECONDS))
+        return _unless_failed(result)
+
+    def _give_up(self, run_id: str, error: BaseException) -> None:
+        best = None
+        with contextlib.suppress(LtgaError):
+            best = self._cancel(run_id, PARTING_SECONDS).result
+        ours = isinstance(error, LtgaError) and not isinstance(error, RunError)
+        if ours and best and best.best_solution:
             failed = replace(best, stop_reason=StopReason.FAILED, error=str(error))
             raise RunError(failed.error, failed) from error
 
-    def _wait(self, run_id: str, on_update: OnUpdate, crew: Crew | None) -> Result:
-        listener, variables = as_listener(on_update), self._variables.get(run_id)
-        request = api.WatchRunRequest(run_id=run_id, result_only=listener is None and crew is None)
+    def _wait(
+        self,
+        run_id: str,
+        listener: Listener | None,
+        if_listener_fails: Callable[[BaseException], None] = lambda error: None,
+    ) -> Result:
+        variables = self._variables.get(run_id)
+        request = api.WatchRunRequest(run_id=run_id, result_only=listener is None)
         with contextlib.closing(self._connection.watch(request)) as responses:
-            while (response := next(responses)).HasField("update"):
-                if crew is not None:
-                    crew.check()  # or the run would wait for ever on evaluators that have given up
-                if listener is not None:
+            while (response := next(responses)).HasField("update") and listener:
+                try:
                     listener(for_caller(from_message(response.update, Update), variables))
-        return _unless_failed(for_caller(from_message(response.result, Result), variables))
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:
+                    if_listener_fails(error)
+                    raise
+        return for_caller(from_message(response.result, Result), variables)
 
     def _with_starts(self, keywords: dict[str, Any]) -> dict[str, Any]:
         """With the results of the runs that `warm_start` names."""
@@ -259,6 +266,14 @@ class Client:
                 check = UserFunction(constraints.compute_for_pool, function.variables, batch=True)
                 stack.enter_context(serving(self.endpoint, constraints_pool(pool), check))
             yield stack.enter_context(serving(self.endpoint, pool, function, executor=executor))
+
+
+def _listener(on_update: OnUpdate, crew: Crew | None) -> Listener | None:
+    """Also checks the evaluators, or a run would wait for ever on those that have given up."""
+    listener = as_listener(on_update)
+    if crew is None:
+        return listener
+    return as_listener([lambda update: crew.check(), *filter(None, [listener])])
 
 
 def _ended(run: Run) -> Result:
