@@ -84,7 +84,8 @@ def test_evaluators_killed_and_frozen_at_random_change_nothing(client, pool, eva
     chance = random.Random(seed)
 
     def start():
-        return evaluate("--workers", 2, *chance.choice([as_python, as_command])("slow_trap"))
+        kind = chance.choice([as_python, as_command])
+        return evaluate("--workers", 2, "--program", "trap", *kind("slow_trap"))
 
     settings = {"parallelism": 16, "seed": seed, "max_seconds": 3600}
     crews = [start().joined() for _ in range(4)]
@@ -149,6 +150,8 @@ def test_it_needs_the_token_and_speaks_tls(start_server, pool, evaluate, tmp_pat
         (("--", "./no-such-program"), "cannot start './no-such-program': No such file"),
         (("--", "sh", "-c", "echo no licence >&2; exit 3"), "exited with status 3: no licence"),
         ((), "give either --python"),
+        (("--per-candidate", "--", "./no-such-script"), "cannot start './no-such-script'"),
+        (("--per-candidate", *as_python("trap")), "only with -- COMMAND"),
         (("--batch", "--", "cat"), "only with --python"),
     ],
 )

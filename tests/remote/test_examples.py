@@ -1,8 +1,10 @@
 """The examples in other languages, as they stand, against a real server."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,17 @@ def test_c_evaluator(client, pool, evaluate, tmp_path):
     )
     evaluate("--workers", 2, "--", compiled)
     assert essentials(solve_remotely(client, pool)) == expected()
+
+
+@pytest.mark.slow
+@needs("gcc", "size")
+def test_gcc_flags_through_a_shell_script():
+    folder = ROOT / "examples/gcc"
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    output = subprocess.check_output([folder / "tune.sh", "--json"], env=os.environ | path)
+    result = json.loads(output)
+    assert (result["evaluations"], result["failed_evaluations"]) == (80, 0)
+    assert result["best_fitness"] < int(subprocess.check_output([folder / "size.sh", "-Os"]))
 
 
 @needs("grpcurl")

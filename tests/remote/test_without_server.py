@@ -19,6 +19,7 @@ from tests.support.server import HANG_SECONDS, wait_until
 from ltga.client.evaluation import child as child_module
 from ltga.client.evaluation import command_evaluator
 from ltga.client.evaluation import program as program_module
+from ltga.client.evaluation.command import Command
 from ltga.core.dispatch import local
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.variables import Variables
@@ -38,7 +39,9 @@ def _patient_with_exits(monkeypatch):
 def ask(script, count=1, timeout=None, variables=3):
     """What a shell script answers to candidates, asked one after another."""
     outcomes = []
-    with command_evaluator(["sh", "-c", script], Variables.parse(variables), 1, timeout) as shell:
+    with command_evaluator(
+        Command(("sh", "-c", script)), Variables.parse(variables), 1, timeout
+    ) as shell:
         for id_ in range(count):
             shell.submit(np.array([id_]), np.ones((1, variables), np.uint8))
             [answers] = shell.collect(HANG_SECONDS)
@@ -138,6 +141,13 @@ def test_a_line_may_be_longer_than_a_pipe():
 def test_a_program_that_ends_without_reading_stops_the_run():
     with pytest.raises(SpecError, match=r"before it read a candidate.*status 2: usage"):
         ask("echo usage >&2; exit 2")
+
+
+@pytest.mark.parametrize("script", ["echo 12.5", "sleep 0.1; echo working; echo 12.5", "true"])
+def test_a_script_that_never_reads_is_told_of_per_candidate(script, monkeypatch):
+    monkeypatch.setattr(program_module, "EXIT_SECONDS", HANG_SECONDS)
+    with pytest.raises(SpecError, match="--per-candidate"):
+        ask(script)
 
 
 def test_no_descriptor_is_left_open():

@@ -33,7 +33,7 @@ from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import spec_pb2
 
 if TYPE_CHECKING:
-    from ltga.client.evaluation.crew import Crew
+    from ltga.client.evaluation.pool_evaluators import PoolEvaluators
 
 PARTING_SECONDS = 1.5  # for which a caller who is leaving tries to reach a lost server
 
@@ -56,7 +56,7 @@ class Client:
             address = Endpoint(address, token, tls, tls_ca, insecure)
         self.endpoint = address
         self._connection = Connection(address, reconnect_seconds)
-        self._crews: dict[str, Crew] = {}  # by run, within `evaluating`
+        self._evaluators: dict[str, PoolEvaluators] = {}  # by run, within `evaluating`
         self._variables: dict[str, Variables] = {}  # by run, where JSON cannot hold them
 
     def __enter__(self) -> Self:
@@ -88,14 +88,14 @@ class Client:
         if executor is not None and submission.function is None:
             raise SpecError("an executor goes only with a function")
         with contextlib.ExitStack() as stack:
-            crew = None
+            evaluators = None
             if function := submission.function:
-                crew = stack.enter_context(
+                evaluators = stack.enter_context(
                     self._serving(submission.problem, function, submission.constraints, executor)
                 )
             run_id = self._create(submission, request_id)
             stack.callback(self._variables.pop, run_id, None)
-            return self._wait_or_cancel(run_id, _listener(on_update, crew))
+            return self._wait_or_cancel(run_id, _listener(on_update, evaluators))
 
     def submit(
         self,
@@ -125,12 +125,12 @@ class Client:
         """Evaluates a function's run in this process: after `submit`, `continue_run` or a crash."""
         problem = as_problem(function, variables=variables, batch=batch, constraints=constraints)
         spec, function = self.get(run_id).problem, UserFunction.of(problem)
-        with self._serving(spec, function, problem.constraints, executor) as crew:
-            self._crews[run_id], self._variables[run_id] = crew, problem.variables
+        with self._serving(spec, function, problem.constraints, executor) as evaluators:
+            self._evaluators[run_id], self._variables[run_id] = evaluators, problem.variables
             try:
                 yield
             finally:
-                self._crews.pop(run_id, None)
+                self._evaluators.pop(run_id, None)
 
     def watch(self, run_id: str, after: int = 0) -> Iterator[Update]:
         """The updates numbered above `after`, past and coming, until the run ends."""
@@ -138,14 +138,16 @@ class Client:
             api.WatchRunRequest(run_id=run_id, after_sequence=after)
         ):
             if response.HasField("update"):
-                if crew := self._crews.get(run_id):
-                    crew.check()
+                if evaluators := self._evaluators.get(run_id):
+                    evaluators.check()
                 yield for_caller(from_message(response.update, Update), self._variables.get(run_id))
 
     def result(self, run_id: str, *, wait: bool = True, on_update: OnUpdate = None) -> Result:
         """Raises RunError, which holds the best so far, if the run failed."""
         if wait:
-            return _unless_failed(self._wait(run_id, _listener(on_update, self._crews.get(run_id))))
+            return _unless_failed(
+                self._wait(run_id, _listener(on_update, self._evaluators.get(run_id)))
+            )
         return _checked(self.get(run_id))
 
     def get(self, run_id: str) -> Run:
@@ -255,7 +257,7 @@ class Client:
         function: UserFunction,
         constraints: Constraints | None,
         executor: Executor | None,
-    ) -> Iterator[Crew]:
+    ) -> Iterator[PoolEvaluators]:
         from ltga.client.evaluation import serving  # kept off the path of every other call
 
         if problem.plugin != "remote":
@@ -268,12 +270,12 @@ class Client:
             yield stack.enter_context(serving(self.endpoint, pool, function, executor=executor))
 
 
-def _listener(on_update: OnUpdate, crew: Crew | None) -> Listener | None:
+def _listener(on_update: OnUpdate, evaluators: PoolEvaluators | None) -> Listener | None:
     """Also checks the evaluators, or a run would wait for ever on those that have given up."""
     listener = as_listener(on_update)
-    if crew is None:
+    if evaluators is None:
         return listener
-    return as_listener([lambda update: crew.check(), *filter(None, [listener])])
+    return as_listener([lambda update: evaluators.check(), *filter(None, [listener])])
 
 
 def _ended(run: Run) -> Result:

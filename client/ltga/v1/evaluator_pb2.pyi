@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class JoinRequest(_message.Message):
-    __slots__ = ("hello", "answer")
+    __slots__ = ("hello", "answer", "goodbye")
     HELLO_FIELD_NUMBER: _ClassVar[int]
     ANSWER_FIELD_NUMBER: _ClassVar[int]
+    GOODBYE_FIELD_NUMBER: _ClassVar[int]
     hello: Hello
     answer: EvaluateResponse
-    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answer: _Optional[_Union[EvaluateResponse, _Mapping]] = ...) -> None: ...
+    goodbye: Goodbye
+    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answer: _Optional[_Union[EvaluateResponse, _Mapping]] = ..., goodbye: _Optional[_Union[Goodbye, _Mapping]] = ...) -> None: ...
 
 class JoinResponse(_message.Message):
     __slots__ = ("batch",)
@@ -21,12 +23,18 @@ class JoinResponse(_message.Message):
     def __init__(self, batch: _Optional[_Union[EvaluateRequest, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("pool", "keeps_deadline")
+    __slots__ = ("pool", "keeps_deadline", "program")
     POOL_FIELD_NUMBER: _ClassVar[int]
     KEEPS_DEADLINE_FIELD_NUMBER: _ClassVar[int]
+    PROGRAM_FIELD_NUMBER: _ClassVar[int]
     pool: str
     keeps_deadline: bool
-    def __init__(self, pool: _Optional[str] = ..., keeps_deadline: bool = ...) -> None: ...
+    program: str
+    def __init__(self, pool: _Optional[str] = ..., keeps_deadline: bool = ..., program: _Optional[str] = ...) -> None: ...
+
+class Goodbye(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class EvaluateRequest(_message.Message):
     __slots__ = ("batch_id", "ids", "variable_count", "candidates", "variables", "timeout_seconds", "candidates_json")

@@ -48,7 +48,7 @@ class PoolServiceServicer(object):
 
     def Join(self, request_iterator, context):
         """Send a Hello, then answer each batch that arrives. The next comes once the last is answered;
-        to work on several at once, open several streams. To leave, end the stream.
+        to work on several at once, open several streams. To leave, send a Goodbye.
 
         The server ends the stream with INVALID_ARGUMENT if the evaluator breaks these rules, with
         RESOURCE_EXHAUSTED if it has too many evaluators, and with UNAVAILABLE when it stops. After

@@ -38,6 +38,7 @@ class OptimizerServiceStub(object):
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
+    PERMISSION_DENIED    the server has no tokens, and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """
@@ -107,6 +108,7 @@ class OptimizerServiceServicer(object):
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
+    PERMISSION_DENIED    the server has no tokens, and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """
@@ -244,6 +246,7 @@ class OptimizerService(object):
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
+    PERMISSION_DENIED    the server has no tokens, and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """

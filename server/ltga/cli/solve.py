@@ -15,7 +15,7 @@ from ltga.cli.outcome import even_if_failed
 from ltga.cli.reporting import Reporting, reporting_options
 from ltga.cli.signals import on_termination
 from ltga.cli.status import Status
-from ltga.cli.with_command import WithCommand
+from ltga.cli.with_command import WithCommand, per_candidate_option
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import LANES_PER_EVALUATOR
 from ltga.core.limits import MAX_PARALLELISM
@@ -25,6 +25,7 @@ from ltga.core.update import Update
 
 if TYPE_CHECKING:
     from ltga.client import Endpoint
+    from ltga.client.evaluation.command import Command
 
 
 @click.command(cls=WithCommand)
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="How many copies of COMMAND run. Default: 1.",
 )
+@per_candidate_option
 @click.option("--checkpoint", metavar="FILE", help="Save the run here, and resume it from here.")
 @reporting_options
 @optional_endpoint_options
@@ -42,6 +44,7 @@ def solve(
     job: Job,
     command: list[str],
     workers: int | None,
+    per_candidate: bool,
     checkpoint: str | None,
     reporting: Reporting,
     endpoint: Endpoint | None,
@@ -49,21 +52,28 @@ def solve(
     """Optimize a problem, and print the best solution.
 
     `ltga plugins` lists the problems. The problem `remote` takes its fitness from COMMAND, which
-    reads one JSON candidate a line and answers one line each. Ctrl-C gives the best so far.
+    reads one JSON candidate a line and answers one line each, or with --per-candidate is an
+    ordinary script. Ctrl-C gives the best so far.
     """
+    program = None
     if command:
+        from ltga.client.evaluation.command import Command
+
+        program = Command(tuple(command), per_candidate)
         workers = workers or 1
         job.settings.setdefault("parallelism", 1 if workers == 1 else LANES_PER_EVALUATOR * workers)
-    elif workers is not None:
-        raise SpecError("--workers goes only with -- COMMAND")
+    elif workers is not None or per_candidate:
+        raise SpecError(
+            f"{'--workers' if workers else '--per-candidate'} goes only with -- COMMAND"
+        )
     if reporting.model_file is not None:
         job.settings["report_model"] = True
     on_termination(signal.default_int_handler)
 
     if endpoint is None:
-        result = _solve_here(job, command, workers or 1, checkpoint, reporting)
+        result = _solve_here(job, program, workers or 1, checkpoint, reporting)
     elif checkpoint is None:
-        result = _solve_on_server(job, command, workers or 1, endpoint, reporting)
+        result = _solve_on_server(job, program, workers or 1, endpoint, reporting)
     else:
         raise SpecError("--checkpoint does not go with --server, which keeps its own")
     status = reporting.conclude(result)
@@ -71,7 +81,7 @@ def solve(
 
 
 def _solve_here(
-    job: Job, command: list[str], workers: int, checkpoint: str | None, reporting: Reporting
+    job: Job, command: Command | None, workers: int, checkpoint: str | None, reporting: Reporting
 ) -> Result:
     from ltga import engine
 
@@ -106,7 +116,7 @@ def _solve_here(
 
 
 def _solve_on_server(
-    job: Job, command: list[str], workers: int, endpoint: Endpoint, reporting: Reporting
+    job: Job, command: Command | None, workers: int, endpoint: Endpoint, reporting: Reporting
 ) -> Result:
     from ltga.client import Client
 
@@ -122,8 +132,8 @@ def _solve_on_server(
             parameters = {"pool": f"solve-{uuid.uuid4().hex}", **problem.parameters}
             problem = replace(problem, parameters=parameters)
             pool = str(parameters["pool"])
-            crew = stack.enter_context(serving_command(endpoint, pool, command, workers))
-            listeners.append(lambda update: crew.check())  # or the run would wait for it in vain
+            evaluators = stack.enter_context(serving_command(endpoint, pool, command, workers))
+            listeners.append(lambda update: evaluators.check())  # or the run would wait in vain
         client = stack.enter_context(Client(endpoint))
         listeners.append(stack.enter_context(reporting.progress(job.settings)))
         return even_if_failed(lambda: client.solve(problem, on_update=listeners, **job.settings))

@@ -21,3 +21,11 @@ class WithCommand(click.Command):
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
+
+
+per_candidate_option = click.option(
+    "--per-candidate",
+    is_flag=True,
+    help="Run COMMAND once for each candidate, with each {name} replaced by that variable's value. "
+    "Its last line of output is the answer.",
+)

@@ -1,13 +1,15 @@
 """Being an evaluator: of a server's pool, or of a run in this process."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 
 from ltga.client.endpoint import Endpoint
 from ltga.client.evaluation.backend import Backend, FunctionBackend, close_all
-from ltga.client.evaluation.crew import Crew
+from ltga.client.evaluation.command import Command
+from ltga.client.evaluation.identity import command_identity
+from ltga.client.evaluation.pool_evaluators import PoolEvaluators
 from ltga.core.dispatch.batch import Batch
 from ltga.core.dispatch.local import LocalEvaluator
 from ltga.core.evaluator import Answers
@@ -20,7 +22,7 @@ UNKNOWN_EXECUTOR_WORKERS = 32
 
 def serving(
     endpoint: Endpoint, pool: str, function: UserFunction, executor: Executor | None = None
-) -> Crew:
+) -> PoolEvaluators:
     """A context in which this process evaluates for a pool: on one thread, or on an executor."""
     calls = None if executor is None else calls_on(executor)
 
@@ -31,28 +33,27 @@ def serving(
         return calls.capacity or UNKNOWN_EXECUTOR_WORKERS
 
     backend = partial(FunctionBackend, function.function, function.batch, calls, function.variables)
-    return Crew(endpoint, pool, backend, count)
+    return PoolEvaluators(endpoint, pool, backend, count)
 
 
-def serving_command(endpoint: Endpoint, pool: str, command: Sequence[str], workers: int) -> Crew:
+def serving_command(
+    endpoint: Endpoint, pool: str, command: Command, workers: int
+) -> PoolEvaluators:
     """A context in which copies of a program evaluate for a pool."""
-    from ltga.client.evaluation.program import Program  # needs POSIX, which a function does not
-
-    return Crew(endpoint, pool, partial(Program, command), workers)
+    return PoolEvaluators(endpoint, pool, command.backend, workers, command_identity(command.words))
 
 
 @contextlib.contextmanager
 def command_evaluator(
-    command: Sequence[str],
+    command: Command,
     variables: Variables,
     workers: int = 1,
     timeout: float | None = None,
     parallelism: int | None = None,
 ) -> Iterator[LocalEvaluator]:
     """Copies of a program as the `Evaluator` of a run in this process."""
-    from ltga.client.evaluation.program import Program
 
-    def start(program: Program, batch: Batch) -> Future[Answers]:
+    def start(program: Backend, batch: Batch) -> Future[Answers]:
         return threads.submit(program.evaluate, batch)
 
     with contextlib.ExitStack() as stack:
@@ -61,6 +62,6 @@ def command_evaluator(
         programs: list[Backend] = []
         stack.callback(close_all, programs)
         for _ in range(workers):
-            programs.append(program := Program(command))
+            programs.append(program := command.backend())
             evaluator.add_worker(partial(start, program), keeps_deadline=True)
         yield evaluator

@@ -2,15 +2,18 @@
 
 import abc
 import contextlib
+import functools
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
+
+import psutil
 
 from ltga.core.dispatch.batch import Blame, Fault
 from ltga.core.errors import LtgaError, SpecError
@@ -18,6 +21,7 @@ from ltga.core.lifeline import kill_on_hang_up
 
 POLL_SECONDS = 0.05
 EXIT_SECONDS = 0.5  # for a child to end by itself once its input has
+QUOTED_CHARACTERS = 300
 FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
@@ -25,7 +29,12 @@ class Child(abc.ABC):
     """Its stderr passes through to ours, and the last line of it explains a crash."""
 
     def __init__(
-        self, command: Sequence[str], name: str, pass_fds: Sequence[int] = (), **options: Any
+        self,
+        command: Sequence[str],
+        name: str,
+        pass_fds: Sequence[int] = (),
+        environment: Mapping[str, str] = os.environ,
+        **options: Any,
     ) -> None:
         self.name = name
         self._lifeline, theirs = socket.socketpair()
@@ -34,7 +43,7 @@ class Child(abc.ABC):
                 self._process = subprocess.Popen(
                     command,
                     stderr=subprocess.PIPE,
-                    env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                    env={**environment, "PYTHONUNBUFFERED": "1"},
                     pass_fds=[*pass_fds, theirs.fileno()],
                     # This keeps Ctrl-C from it, and lets `kill` reach all that it starts.
                     start_new_session=True,
@@ -42,11 +51,10 @@ class Child(abc.ABC):
                 )
             except OSError as error:
                 self._lifeline.close()
-                is_here = isinstance(error, FileNotFoundError) and Path(command[0]).is_file()
-                hint = "; put its interpreter or ./ before it" if is_here else ""
-                raise SpecError(f"cannot start {command[0]!r}: {error.strerror}{hint}") from None
+                raise cannot_start(command[0], error.strerror) from None
             kill_on_hang_up(theirs, self._process.pid)
         self._killed = False
+        self._killing = threading.Lock()
         self._last_words = b""
         self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
         self._relay.start()
@@ -68,29 +76,51 @@ class Child(abc.ABC):
             self._process.wait(seconds)
 
     def kill(self) -> None:
-        if not self._killed:
-            self._killed = True
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._lifeline.close()
+        """With all that it started, though `timeout` or `setsid` took some out of its group."""
+        with self._killing:
+            if not self._killed:
+                self._killed = True
+                strays = self._descendants()
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                for stray in strays:
+                    with contextlib.suppress(psutil.Error):
+                        stray.kill()
+                self._lifeline.close()
         self._process.wait()
 
-    def death(self) -> Fault:
+    def last_words(self, lines: int = 1) -> str:
+        """The end of its stderr, once it has been killed."""
+        self._relay.join(EXIT_SECONDS)
+        said = self._last_words.decode(errors="replace").splitlines()
+        return " | ".join(list(filter(str.strip, said))[-lines:])[-QUOTED_CHARACTERS:]
+
+    def death(self, lines: int = 1) -> Fault:
         """For a child whose output has ended."""
         self.wait_for_exit(EXIT_SECONDS)
         code = self._process.returncode
         self.kill()
-        self._relay.join(EXIT_SECONDS)
         if code is None:
             how = "closed its output"
         elif code < 0:
             how = f"died of signal {-code} ({signal.strsignal(-code)})"
         else:
             how = f"exited with status {code}"
-        lines = self._last_words.decode(errors="replace").strip().splitlines()
-        words = f": {lines[-1]}" if lines else ""
+        words = f": {said}" if (said := self.last_words(lines)) else ""
         interrupted = code is not None and -code in FROM_OUTSIDE
         return Fault(f"{self.name} {how}{words}", Blame.LOST if interrupted else Blame.CRASHED)
+
+    def _descendants(self) -> list[psutil.Process]:
+        """An orphan is known by its session."""
+        found = []
+        if not self.ended:
+            with contextlib.suppress(psutil.Error):
+                found += psutil.Process(self._process.pid).children(recursive=True)
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                if os.getsid(pid) == self._process.pid:
+                    found.append(psutil.Process(pid))
+        return found
 
     def _relay_stderr(self) -> None:
         assert self._process.stderr is not None
@@ -100,6 +130,18 @@ class Child(abc.ABC):
                 with contextlib.suppress(OSError, ValueError):
                     sys.stderr.write(chunk.decode(errors="replace"))
                     sys.stderr.flush()
+
+
+@functools.cache
+def warn_once(text: str) -> None:
+    logging.getLogger("ltga.evaluation").warning("%s", text)
+
+
+def cannot_start(program: str, reason: str | None) -> SpecError:
+    hint = ""
+    if os.path.isfile(program):  # noqa: PTH113 (Path.is_file raises on a name too long)
+        hint = "; it needs ./ before it, chmod +x and a #! line, or else its interpreter before it"
+    return SpecError(f"cannot start {program!r:.200}: {reason}{hint}")
 
 
 ChildT = TypeVar("ChildT", bound=Child)

@@ -6,9 +6,6 @@ cannot shift later answers.
 
 import contextlib
 import fcntl
-import functools
-import json
-import logging
 import math
 import os
 import select
@@ -20,22 +17,20 @@ from pathlib import Path
 
 import msgspec
 
-from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
+from ltga.client.evaluation.answer_line import MAX_LINE_BYTES, candidates_of, read_line, shown
+from ltga.client.evaluation.child import EXIT_SECONDS, POLL_SECONDS, Child, Supervisor, warn_once
 from ltga.core.dispatch.batch import Batch, Blame, Fault, too_slow
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer, Answers
-from ltga.core.function import read_answer
 from ltga.core.polling import ready
 from ltga.core.text import one_line
 
-MAX_LINE_BYTES = 2**20
 START_SECONDS = 60.0  # how long a program may take to read its first line, beside the deadline
 HINT_SECONDS = 5.0
 PROBATION_SECONDS = 0.05  # after the first answer, to catch a program that always says more
 ADVICE = "it must print one line for each candidate, and all else to stderr"
 FLUSH = "it must read a line, print the answer and a newline, and flush its output"
-
-_logger = logging.getLogger("ltga.evaluation")
+PER_CANDIDATE = "a script that takes its values as arguments needs --per-candidate"
 
 
 class _Unread(Fault):
@@ -55,6 +50,7 @@ class _Running(Child):
         self._files = files
         os.set_blocking(our_input, False)
         self.answered = False
+        self._sent = 0  # bytes of the latest question
         try:
             # Not its arguments, which may be secrets: this name goes to the server.
             name = f"the program {Path(command[0]).name!r}"
@@ -74,6 +70,7 @@ class _Running(Child):
 
     def ask(self, question: bytes, timeout: float | None) -> bytes:
         """Raises Fault or TimeoutError, after which the program is of no further use."""
+        self._sent = 0
         self.expect_silence()
         asked = began = time.monotonic()
         unsent = memoryview(question)
@@ -81,13 +78,14 @@ class _Running(Child):
         while b"\n" not in answer:
             if unsent:
                 unsent = unsent[self._input.write(unsent) or 0 :]
+                self._sent = len(question) - len(unsent)
             if unsent and ready(self._input.fileno(), select.POLLOUT, POLL_SECONDS):
                 continue
             wait = POLL_SECONDS if timeout is None else min(POLL_SECONDS, timeout / 4)
             if ready(self._output.fileno(), select.POLLIN, 0 if unsent else wait):
-                answer += self._read(answer, len(question) - len(unsent))
+                answer += self._read(answer)
             elif self.ended and not ready(self._output.fileno(), select.POLLIN, 0):
-                raise self._ending(len(question) - len(unsent))
+                raise self._ending()
             now = time.monotonic()
             if not self.answered and now - asked < START_SECONDS and self._unread_bytes():
                 began = now + wait
@@ -105,22 +103,26 @@ class _Running(Child):
         if waiting and (extra := self._output.read(200)):
             raise self._chatter(extra)
 
-    def _read(self, so_far: bytes, sent: int) -> bytes:
+    def _read(self, so_far: bytes) -> bytes:
         chunk = self._output.read(2**16)
         if not chunk and so_far:
             return b"\n"
         if not chunk:
-            raise self._ending(sent)
+            raise self._ending()
         if len(so_far) > MAX_LINE_BYTES:
             raise self._chatter(so_far)
         return chunk
 
-    def _ending(self, sent: int) -> Fault:
+    def _ending(self) -> Fault:
         fault = self.death()
-        return _Unread(str(fault), fault.blame) if self._unread_bytes() >= sent else fault
+        return _Unread(str(fault), fault.blame) if self._unread_bytes() >= self._sent else fault
 
     def _chatter(self, output: bytes) -> Fault:
-        return Fault(f"{self.name} printed more than it was asked for: {_shown(output)}; {ADVICE}")
+        text = f"{self.name} printed more than it was asked for: {shown(output)}; {ADVICE}"
+        if self.answered or self._unread_bytes() < self._sent:
+            return Fault(text)
+        self.wait_for_exit(EXIT_SECONDS)  # to tell a script that never reads from a greeting
+        return self._ending() if self.ended else Fault(f"{text}; {PER_CANDIDATE}")
 
     def _unread_bytes(self) -> int:
         return memoryview(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4))).cast("i")[0]
@@ -143,8 +145,8 @@ class Program(Supervisor[_Running]):
                 raise _cannot_start(fault)
 
     def evaluate(self, batch: Batch) -> Answers:
-        candidates = (batch.variables.values_of(row) or row for row in batch.candidates.tolist())
-        return Answers.of(batch.ids, (self._evaluate_one(one, batch.timeout) for one in candidates))
+        answers = [self._evaluate_one(one, batch.timeout) for one in candidates_of(batch)]
+        return Answers.of(batch.ids, answers)
 
     def _evaluate_one(self, candidate: object, timeout: float | None) -> Answer:
         question = msgspec.json.encode(candidate) + b"\n"
@@ -152,13 +154,13 @@ class Program(Supervisor[_Running]):
             with self._living_child() as child, self._hinting(child):
                 try:
                     began = time.monotonic()
-                    outcome = _parse(child.ask(question, timeout), child.name)
+                    outcome = read_line(child.ask(question, timeout), child.name, ADVICE)
                     outcome.duration = time.monotonic() - began
                     if not self._has_worked:
                         child.expect_silence(PROBATION_SECONDS)
                 except TimeoutError:
                     child.kill()
-                    hint = "" if self._has_worked else f"; {FLUSH}"
+                    hint = "" if self._has_worked else f"; {FLUSH}; {PER_CANDIDATE}"
                     return Answer(math.nan, 0.0, too_slow(timeout or 0) + hint, "", timeout or 0.0)
                 except _Unread as fault:
                     if child.answered:  # it left between two candidates
@@ -176,42 +178,15 @@ class Program(Supervisor[_Running]):
         """A program that never flushes looks just like a slow one, so all we can do is say so."""
         stack = contextlib.ExitStack()
         if not self._has_worked:
-            text = f"no answer yet from {child.name}, which may just be slow; {FLUSH}"
-            timer = threading.Timer(HINT_SECONDS, _warn_once, [one_line(text)])
+            text = (
+                f"no answer yet from {child.name}, which may just be slow; {FLUSH}; {PER_CANDIDATE}"
+            )
+            timer = threading.Timer(HINT_SECONDS, warn_once, [one_line(text)])
             timer.daemon = True
             timer.start()
             stack.callback(timer.cancel)
         return stack
 
 
-@functools.cache
-def _warn_once(text: str) -> None:
-    _logger.warning("%s", text)
-
-
 def _cannot_start(fault: Fault) -> SpecError:
-    return SpecError(f"the evaluator ended before it read a candidate: {fault}")
-
-
-def _parse(line: bytes, name: str) -> Answer:
-    with contextlib.suppress(ValueError):
-        return Answer(float(line))  # also takes the nan and inf that C prints
-    advice = ADVICE
-    try:
-        match json.loads(line):
-            case {"error": error} as answer if error:
-                return read_answer({**answer, "error": one_line(str(error))})
-            case {"fitness": None} as answer:  # JSON has no NaN, and JavaScript writes null for it.
-                return read_answer({"fitness": math.nan, "extras": answer.get("extras")})
-            case None | [None, _]:
-                return Answer(math.nan)
-            case answer:
-                return read_answer(answer)
-    except (ValueError, TypeError, OverflowError, RecursionError) as mistake:
-        if b'"fitness"' in line:  # meant as an answer, and so no stray line of a log
-            advice = str(mistake)
-    raise Fault(f"{name} printed {_shown(line)}, which is not a fitness; {advice}")
-
-
-def _shown(output: bytes) -> str:
-    return repr(output[:80].decode(errors="replace").strip())
+    return SpecError(f"the evaluator ended before it read a candidate: {fault}; {PER_CANDIDATE}")

@@ -40,6 +40,7 @@ class Worker:
     send: Callable[[Batch], None]
     keeps_deadline: bool = False
     origin: str = ""  # workers of one origin may well freeze together
+    program: str = ""  # what it says that it evaluates
     proven: bool = False  # it has answered, and has not broken down since
     flight: Flight | None = None
 
@@ -81,6 +82,21 @@ class Dispatcher:
         self.workers.add(worker)
         self._idle.appendleft(worker)
 
+    def programs(self) -> set[str]:
+        """Those that its workers name, and that its jobs have had answers from."""
+        return (
+            {worker.program for worker in self.workers} | {job.program for job in self.jobs}
+        ) - {""}
+
+    def decline(self, worker: Worker, now: float) -> None:
+        """The worker is about to leave, and has not begun on what it holds."""
+        if (flight := worker.flight) and flight.wanted:
+            flight.job.used -= flight.charged
+            flight.work.holders.remove(worker.origin)
+            if not flight.work.holders:
+                flight.job.requeue(flight.work, flight.work.blame, now)
+            flight.expired = True
+
     def leave(self, worker: Worker, fault: Fault, now: float) -> None:
         if worker.flight:
             self.fail(worker, fault, now)
@@ -97,6 +113,8 @@ class Dispatcher:
             flight.job.pace.record(len(answers.ids), now - flight.sent)
             if answers.durations is None:
                 answers = answers.timed(now - flight.sent)
+            if worker.program and not flight.job.program and np.isfinite(answers.values).any():
+                flight.job.program = worker.program
             flight.job.finish(flight.work, answers)
 
     def fail(self, worker: Worker, fault: Fault, now: float) -> None:

@@ -49,6 +49,7 @@ class Job:
         self.parallelism = parallelism
         self.pace = Pace(timeout)
         self.unanswered = 0
+        self.program = ""  # the one that has given it fitness, if that has a name
         self.used = 0.0  # seconds of evaluators' time, by which a pool is shared
         self.out: dict[Work, float] = {}  # when each was last sent, earliest first
         self._deliver = deliver
@@ -121,12 +122,15 @@ class Job:
             tries = f" (tried {work.faults} times)" if work.faults > 1 else ""
             self.finish(work, failed(work.ids, f"{fault}{tries}"))
         elif not work.holders:
-            del self.out[work]
             # A batch may overrun the deadline though none of its candidates does.
             blame = work.blame if alone else 0 if fault.blame is Blame.LATE else fault.blame
             delay = LOSS_DELAY * min(work.faults, 10) if fault.blame <= Blame.LOST else 0.0
-            rows = zip(work.ids[:, None], work.candidates[:, None], strict=True)
-            self._retries.extend(Work(*row, work.faults, blame, now + delay) for row in rows)
+            self.requeue(work, blame, now + delay)
+
+    def requeue(self, work: Work, blame: int, not_before: float) -> None:
+        del self.out[work]
+        rows = zip(work.ids[:, None], work.candidates[:, None], strict=True)
+        self._retries.extend(Work(*row, work.faults, blame, not_before) for row in rows)
 
     def abandon(self) -> None:
         """Whatever evaluators still say of this job's work is ignored."""

@@ -25,6 +25,8 @@ def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
         return "an evaluation is taking far longer than the others"
     if not wait and not any(worker.responsive(now) for worker in workers):
         return "waiting for an evaluator: all are still on earlier work that is overdue"
+    if job.program and not all(worker.program for worker in workers):
+        return f"some evaluators do not name their program, which may not be {job.program!r}"
     return _idle_notice(dispatcher, job)
 
 

@@ -7,7 +7,7 @@ import logging
 import grpc
 
 from ltga.client.endpoint import NEVER, Endpoint, patient_pings
-from ltga.client.evaluation.crew import FIRST_DELAY, LONGEST_DELAY
+from ltga.client.evaluation.pool_evaluators import FIRST_DELAY, LONGEST_DELAY
 from ltga.client.evaluation.wire import write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import LimitError

@@ -7,6 +7,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator
 
+from ltga.client.errors import StateError
 from ltga.client.evaluation.wire import read_outcome
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.dispatch.dispatcher import Dispatcher, Worker
@@ -20,9 +21,11 @@ MAX_NAME = 200
 class Seat:
     """An evaluator's place in a pool, however it is connected."""
 
-    def __init__(self, dispatcher: Dispatcher, origin: str, keeps_deadline: bool) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, origin: str, keeps_deadline: bool, program: str
+    ) -> None:
         self.batches: asyncio.Queue[Batch] = asyncio.Queue()
-        self.worker = Worker(self.batches.put_nowait, keeps_deadline, origin)
+        self.worker = Worker(self.batches.put_nowait, keeps_deadline, origin, program)
         self._dispatcher = dispatcher
 
     def report(self, batch: Batch, response: api.EvaluateResponse) -> None:
@@ -34,6 +37,9 @@ class Seat:
         else:
             self._dispatcher.answer(self.worker, outcome, now)
         self._dispatcher.dispatch(now)
+
+    def decline(self) -> None:
+        self._dispatcher.decline(self.worker, time.monotonic())
 
 
 class Directory:
@@ -63,12 +69,15 @@ class Directory:
                 del self._users[name], self._pools[name]
 
     @contextlib.contextmanager
-    def seat(self, name: str, origin: str, keeps_deadline: bool = False) -> Iterator[Seat]:
+    def seat(
+        self, name: str, origin: str, keeps_deadline: bool = False, program: str = ""
+    ) -> Iterator[Seat]:
         """Leaving hands on the work in hand. A Fault that is raised inside says why."""
         with self.using(name) as dispatcher:
             if len(dispatcher.workers) >= MAX_EVALUATORS:
                 raise LimitError(f"a pool takes at most {MAX_EVALUATORS:,} evaluators")
-            seat = Seat(dispatcher, origin, keeps_deadline)
+            _check_program(name, program, dispatcher)
+            seat = Seat(dispatcher, origin, keeps_deadline, program)
             reason = Fault("an evaluator died or left without answering", Blame.LOST)
             dispatcher.join(seat.worker)
             if arrival := self._arrivals.pop(name, None):
@@ -87,6 +96,16 @@ class Directory:
         for dispatcher in self._pools.values():
             if dispatcher.jobs:
                 dispatcher.tick(now)
+
+
+def _check_program(pool: str, program: str, dispatcher: Dispatcher) -> None:
+    if len(program) > MAX_NAME:
+        raise SpecError(f"a program's name has at most {MAX_NAME} characters")
+    for other in dispatcher.programs() - {program} if program else ():
+        raise StateError(
+            f"the pool {pool!r} is evaluating the program {other!r}, and this is {program!r}: "
+            f"use another pool, or, if the two give the same answers, --program {other!r}"
+        )
 
 
 def check_pool_name(name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 
 from ltga.client.connection import HEARTBEAT
-from ltga.client.errors import UnavailableError, status_of
+from ltga.client.errors import StateError, UnavailableError, status_of
 from ltga.client.evaluation.wire import JOINED, write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import LtgaError, SpecError
@@ -48,9 +48,9 @@ class PoolService(PoolServiceServicer):
         first = await context.read()
         if not isinstance(first, api.JoinRequest) or not first.HasField("hello"):
             raise SpecError("an evaluator's first message must be a hello that names its pool")
-        pool, peer = first.hello.pool, context.peer()
+        hello, pool, peer = first.hello, first.hello.pool, context.peer()
         try:
-            with self._directory.seat(pool, peer, first.hello.keeps_deadline) as seat:
+            with self._directory.seat(pool, peer, hello.keeps_deadline, hello.program) as seat:
                 event("evaluator joined", pool=pool, peer=peer)
                 try:
                     await context.send_initial_metadata(self._welcome)
@@ -60,6 +60,9 @@ class PoolService(PoolServiceServicer):
         except Fault as fault:
             event("evaluator refused", pool=pool, peer=peer, error=str(fault))
             raise SpecError(str(fault)) from None
+        except StateError as error:
+            event("evaluator refused", pool=pool, peer=peer, error=str(error))
+            raise
 
     async def _converse(self, seat: Seat, context: Context) -> None:
         asked: dict[int, Batch] = {}
@@ -70,6 +73,9 @@ class PoolService(PoolServiceServicer):
             while isinstance(request := await context.read(), api.JoinRequest):
                 if request.WhichOneof("kind") is None:
                     continue  # a heartbeat
+                if request.HasField("goodbye"):
+                    seat.decline()
+                    return
                 batch_id = request.answer.batch_id
                 if batch := asked.pop(batch_id, None):
                     seat.report(batch, request.answer)
