@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ltga.client.connection import Connection
 from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
-from ltga.client.errors import StateError
+from ltga.client.errors import StateError, UnavailableError
 from ltga.client.messages import from_message, to_message
 from ltga.client.relabel import for_caller
 from ltga.client.run import Run
 from ltga.client.submission import Submission, constraints_pool, submission_of
 from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
-from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
 from ltga.core.listeners import Listener, OnUpdate, as_listener
 from ltga.core.plugin_info import PluginInfo
@@ -202,9 +202,12 @@ class Client:
         Only what goes wrong on the caller's own side cancels the run, and no fault of the stream.
         """
         try:
-            result = self._wait(run_id, listener, lambda error: self._give_up(run_id, error))
-        except KeyboardInterrupt:
-            result = _ended(self._cancel(run_id, PARTING_SECONDS))
+            try:
+                result = self._wait(run_id, listener, lambda error: self._give_up(run_id, error))
+            except KeyboardInterrupt:
+                result = _ended(self._cancel(run_id, PARTING_SECONDS))
+        except (UnavailableError, LimitError) as error:
+            raise type(error)(f"{error}; the server keeps run {run_id}") from None
         return _unless_failed(result)
 
     def _give_up(self, run_id: str, error: BaseException) -> None:

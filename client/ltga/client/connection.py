@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from typing import Any
 
 import grpc
@@ -11,7 +11,6 @@ from google.protobuf.message import Message
 
 from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint
 from ltga.client.errors import UnavailableError, error_from
-from ltga.core.errors import LimitError
 from ltga.core.limits import check_limit
 from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
 
@@ -68,14 +67,6 @@ class Connection:
         self, request: optimizer_pb2.WatchRunRequest
     ) -> Generator[optimizer_pb2.WatchRunResponse, None, None]:
         """Ends with the result, over as many streams as that takes."""
-        try:
-            yield from self._watch(request)
-        except (UnavailableError, LimitError) as error:
-            raise type(error)(f"{error}; the server keeps run {request.run_id}") from None
-
-    def _watch(
-        self, request: optimizer_pb2.WatchRunRequest
-    ) -> Iterator[optimizer_pb2.WatchRunResponse]:
         while True:
             stream = self._stub.WatchRun(request, metadata=self._endpoint.metadata)
             try:
