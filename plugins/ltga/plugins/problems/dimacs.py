@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ltga.engine import MAX_EXACT_INTEGER, MAX_VARIABLES, Instance, LimitError, SpecError, Variables
 from ltga.plugins.problems.edge_list import Rows, first_row
-from ltga.plugins.problems.words import check_count, declared_bits, read_counts, unexpected
+from ltga.plugins.problems.words import check_count, check_size, read_counts, unexpected
 
 HARD = math.inf
 
@@ -36,11 +36,12 @@ def read_dimacs(file: Instance) -> tuple[Variables, Clauses]:
     top = _number(header[4]) if header[4:] else HARD
     if not top > 0:
         raise unexpected(line, _HEADER, header)
-    variables = declared_bits(line, count)
-    clauses = _read_clauses(rows, weighted=header[1] == "wcnf", top=top)
+    check_size(line, count)
+    weighted = header[1] == "wcnf"
+    clauses = _read_clauses(rows, weighted=weighted, top=top, last=0 if weighted else declared)
     check_count("clauses", declared, clauses.lines, line)
     _check_literals(clauses, count, "the header declares")
-    return variables, clauses
+    return Variables.parse(count), clauses
 
 
 def _read_headless(rows: Rows, file: Instance) -> tuple[Variables, Clauses]:
@@ -66,8 +67,8 @@ def _whole_clauses(rows: Rows) -> Rows:
         yield line, words
 
 
-def _read_clauses(rows: Rows, *, weighted: bool, top: float) -> Clauses:
-    """A clause ends at its 0, wherever the lines end."""
+def _read_clauses(rows: Rows, *, weighted: bool, top: float, last: int = 0) -> Clauses:
+    """A clause ends at its 0, wherever the lines end. Clause number `last` may go without."""
     literals, starts, weights, lines = array("q"), array("q", [0]), array("d"), array("q")
     unfinished = False
     for line, words in rows:
@@ -90,7 +91,9 @@ def _read_clauses(rows: Rows, *, weighted: bool, top: float) -> Clauses:
             if not unfinished:
                 starts.append(len(literals))
     if unfinished:
-        raise SpecError(f"line {lines[-1]}: the last clause has no 0; is the file truncated?")
+        if len(lines) != last:
+            raise SpecError(f"line {lines[-1]}: the last clause has no 0; is the file truncated?")
+        starts.append(len(literals))
     return Clauses(np.asarray(literals), np.asarray(starts), np.asarray(weights), np.asarray(lines))
 
 

@@ -1,4 +1,4 @@
-"""Numbers in the text formats, and what to say of a line that is not as expected."""
+"""Numbers and names in the text formats, and what to say of a line that is not as expected."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,26 @@ def read_counts(line: int, words: list[str], expected: str, skip: int = 0) -> li
     return [int(word) for word in words[skip:]]
 
 
-def declared_bits(line: int, count: int) -> Variables:
+def check_size(line: int, count: int) -> None:
     if count > MAX_VARIABLES:
         raise LimitError(f"line {line}: {count:,} variables is past the limit of {MAX_VARIABLES:,}")
     if count < 1:
         raise SpecError(f"line {line}: a problem needs at least 1 variable")
-    return Variables.parse(count)
+
+
+def check_names(names: list[str]) -> list[str]:
+    seen = set()
+    for name in names:
+        if not name or "\0" in name or "\ufffd" in name:
+            raise SpecError(f"the name {name!r:.60} is empty or not UTF-8 text")
+        if name in seen:
+            raise SpecError(f"the name {name!r:.60} appears twice")
+        seen.add(name)
+    return names
+
+
+def bits(count: int, names: list[str], values: tuple[int, int] = (0, 1)) -> Variables:
+    return Variables.parse(dict.fromkeys(names, values) or count)
 
 
 def check_count(what: str, declared: int, lines: NDArray[np.int64], header_line: int) -> None:
