@@ -28,7 +28,7 @@ DAMAGED = [
     ("maxsat", "p cnf 0 0\n", "line 1: a problem needs at least 1 variable"),
     ("maxsat", "p cnf 3 2\n1 2 0\n", "line 2: only 1 of the 2 clauses"),
     ("maxsat", "p cnf 3 1\n1 2 0\n3 0\n", "line 3: more clauses than the 1"),
-    ("maxsat", "p cnf 3 2\n1 2 0\n-1 3", "line 3: the last clause has no 0"),
+    ("maxsat", "p cnf 3 3\n1 2 0\n-1 3", "line 3: the last clause has no 0"),
     ("maxsat", "p cnf 3 2\n1 0\n-4 0\n", "line 3: the clause has the literal -4"),
     ("maxsat", "p cnf 3 1\n1 -0 2 0\n", "line 2: the clause has the literal 0"),
     ("maxsat", "p cnf 3 1\n1 x 0\n", "line 2: expected integer literals, not '1 x'"),
@@ -124,7 +124,7 @@ def test_a_cnf_that_lost_its_header_is_not_taken_for_wcnf(read):
 
 
 WHOLE = [
-    ("maxsat", b"p cnf 12 2\n1 -2 0\n10 -12 0"),
+    ("maxsat", b"p cnf 12 2\n1 -12 0\n3"),
     ("maxsat", b"p wcnf 12 2 50\n50 1 -2 0\n10 10 -12 0"),
     ("maxcut", b"12 2\n1 2 5\n10 12 3"),
     ("qubo", b"p qubo 0 12 1 1\n1 1 5\n10 11 3"),

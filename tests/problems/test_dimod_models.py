@@ -42,7 +42,8 @@ def test_a_constrained_model_keeps_its_energies_and_violations(landscape, model)
 
 
 def test_an_lp_file(solve):
-    text = "Minimize\n -3 a - 2 n\nSubject To\n 2 a + n <= 4\nBounds\n n <= 3\nBinary\n a\nGeneral\n n\nEnd"
+    text = "Minimize\n -3 a - 2 n\nSubject To\n 2 a + n <= 4\n"
+    text += "Bounds\n n <= 3\nBinary\n a\nGeneral\n n\nEnd"
     result = solve(dimod.lp.loads(text))
     assert (result.best_values, result.best_fitness) == ({"a": 1, "n": 2}, -7)
 
@@ -76,7 +77,7 @@ def test_a_discrete_model(landscape):
 def test_a_discrete_model_with_named_cases(solve):
     model = dimod.CaseLabelDQM()
     for label in "ab":
-        model.add_variable(["red", "green"], label)
+        model.add_variable(["red", "green"], label, shared_labels=True)
     model.set_quadratic_case("a", "green", "b", "red", -2)
     assert solve(model).best_values == {"a": "green", "b": "red"}
 

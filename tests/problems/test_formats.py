@@ -47,6 +47,7 @@ def test_how_a_file_is_saved_changes_nothing(read, landscape, plugin, text):
     "text",
     [
         "p cnf 3 2\n1 -2 0 2 3 0",
+        "p cnf 3 2\n1 -2 0\n2 3\n",
         "p cnf 3 2\n1\nc between\n-2\n0 2\n3 0\n",
         "p  cnf 3  2 \n 1 -2 0\n+2 3 0\n%\n0\n\n",
         "c{\np cnf 3 4\n1 1 -2 1 0\n2 3 0\n1 -1 0\n3 2 -3 0\n",
@@ -85,7 +86,8 @@ def test_a_clause_of_a_thousand_literals(read, score):
 
 
 def test_maxcut_adds_repeated_edges_and_keeps_isolated_vertices(read, landscape):
-    problem = read("maxcut", "% a\nc b\n4 4\n1 2 1.5 # c\n2 1 1\n3 3 9\n2.0e0 3.0e0 -2.5e-1\n")
+    text = "% a\nc b\n4 4\n1 2 1.5 # c\n2 1 1\n3 3 9\n2.0e0 3.0e0 -2.5e-1\n"
+    problem = read("maxcut", text, format="gset")
     assert problem.maximize
     assert landscape(problem) == {
         x: (2.5 * (x[0] != x[1]) - 0.25 * (x[1] != x[2]), 0)

@@ -92,7 +92,7 @@ def test_labels_from_zero_are_positions(score):
 @pytest.mark.parametrize(
     ("given", "keywords", "message"),
     [
-        (dimod.ConstrainedQuadraticModel(), {}, "must be a BinaryQuadraticModel"),
+        (dimod.BinaryPolynomial({}, "SPIN"), {}, "not BinaryPolynomial"),
         (dimod.Binary("a"), {"variables": 3}, "has its own"),
         (sum, {}, "a function needs variables"),
         (sum, {"variables": "absent.toml"}, "cannot read absent.toml"),

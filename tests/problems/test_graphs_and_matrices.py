@@ -85,7 +85,11 @@ def test_a_graph_in_each_format(read, landscape, name, content, format):
         ("a.txt", "1\n" + SYMMETRIC, "orlib"),
         ("a.coo", coo.dumps(dimod.BQM(Q, "BINARY")), None),
         ("a.txt", coo.dumps(dimod.BQM(Q, "BINARY"), vartype_header=True), None),
-        ("a.csv", "i,j,value\n" + "".join(f"{i},{j},{Q[i, j]}\n" for i, j in np.argwhere(Q)), "coo"),
+        (
+            "a.csv",
+            "i,j,value\n" + "".join(f"{i},{j},{Q[i, j]}\n" for i, j in np.argwhere(Q)),
+            "coo",
+        ),
     ],
     ids=lambda value: repr(value)[:24],
 )

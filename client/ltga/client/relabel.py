@@ -1,5 +1,6 @@
 """A server knows names as text and choices as JSON. The caller has the objects themselves."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -44,6 +45,8 @@ def for_caller(report: Report, variables: Variables | None) -> Report:
 
 
 def _plain_start(start: Start, variables: Variables) -> Start:
+    if not isinstance(start.solution, Mapping):
+        return start
     values = variables.values_of(variables.solution_of(start.solution))
     return replace(start, solution=variables.plain_values(values or {}))
 

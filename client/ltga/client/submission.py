@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ltga.client.messages import to_message
@@ -14,6 +13,7 @@ from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.function import UserFunction
 from ltga.core.instance_file import read_spec
+from ltga.core.matrix_objects import labels_of
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
@@ -38,7 +38,7 @@ class Submission:
 
 def submission_of(
     problem: Any,
-    file: str | Path | None,
+    file: object,
     keywords: Mapping[str, Any],
     request_id: str,
     spread: bool = False,
@@ -53,11 +53,16 @@ def submission_of(
     return _of_object(problem, request_id, spread, **keywords)
 
 
-def _of_plugin(name: str, file: str | Path | None, keywords: Mapping[str, Any]) -> Submission:
+def _of_plugin(name: str, file: object, keywords: Mapping[str, Any]) -> Submission:
     settings = {key: value for key, value in keywords.items() if key in _SETTING_NAMES}
     parameters = {key: value for key, value in keywords.items() if key not in _SETTING_NAMES}
     parameters |= parameters.pop("parameters", {})
-    return Submission(read_spec(name, file, parameters), Settings.from_keywords(**settings))
+    spec, parsed = read_spec(name, file, parameters), Settings.from_keywords(**settings)
+    if not (labels := labels_of(file)):
+        return Submission(spec, parsed)
+    # Only the names are translated. The plugin decides whether these are bits or spins.
+    variables = Variables.parse(dict.fromkeys(labels, range(-1, 2)))
+    return Submission(spec, for_server(parsed, variables), variables)
 
 
 def _of_object(

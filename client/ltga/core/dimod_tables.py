@@ -27,17 +27,12 @@ ROUNDING = 1e-9  # A constraint that misses by less than this is met.
 def discrete_problem(model: Any) -> Problem:
     labels = in_order(model.variables)
     cases = {label: list(model.get_cases(label)) for label in labels}
-    terms = [Term([], [model.offset])]
-    for label in labels:
-        linear = model.get_linear(label)
-        terms.append(Term([label], [linear[case] for case in cases[label]]))
-    done = set()
+    terms, done = [Term([], [model.offset])], set()
     for first in labels:
         done.add(first)
-        for second in sorted(model.adj[first] - done, key=model.variables.index):
-            pairs = model.get_quadratic(first, second)
-            table = [pairs.get(pair, 0.0) for pair in itertools.product(cases[first], cases[second])]
-            terms.append(Term([first, second], table))
+        terms.append(Term([first], model.get_linear(first)))
+        for second in sorted(set(model.adj[first]) - done, key=model.variables.index):
+            terms.append(Term([first, second], model.get_quadratic(first, second, array=True)))
     return additive_problem(cases, terms, maximize=False)
 
 
@@ -75,7 +70,9 @@ def _objective_terms(objective: Any, alphabets: Alphabets) -> Iterator[Term]:
         if first == second:
             yield Term([first], bias * np.square(alphabets[first], dtype=np.float64))
         else:
-            yield Term([first, second], np.outer(bias * np.array(alphabets[first]), alphabets[second]))
+            yield Term(
+                [first, second], np.outer(bias * np.array(alphabets[first]), alphabets[second])
+            )
 
 
 def _constraint_term(constraint: Any, alphabets: Alphabets) -> Term | None:
@@ -94,7 +91,7 @@ def _constraint_term(constraint: Any, alphabets: Alphabets) -> Term | None:
 
 
 def _sums(lhs: Any, axes: list[list[int]], most: int) -> tuple[list[int] | None, Doubles | None]:
-    """A linear side as whole weights of the values' positions, and its value at each of their sums."""
+    """A linear side as whole weights of the values' positions, and its value at each sum."""
     if not lhs.is_linear():
         return None, None
     biases = [float(lhs.get_linear(label)) for label in lhs.variables]
@@ -110,7 +107,9 @@ def _sums(lhs: Any, axes: list[list[int]], most: int) -> tuple[list[int] | None,
     if count > most:
         return None, None
     lows = (min(b * axis[0], b * axis[-1]) for b, axis in zip(biases, axes, strict=True))
-    return weights, math.fsum([lhs.offset, *lows]) + float(unit) * np.arange(count, dtype=np.float64)
+    return weights, math.fsum([lhs.offset, *lows]) + float(unit) * np.arange(
+        count, dtype=np.float64
+    )
 
 
 def _judge(constraint: Any, sides: Doubles) -> tuple[Doubles, Doubles]:
@@ -124,9 +123,9 @@ def _judge(constraint: Any, sides: Doubles) -> tuple[Doubles, Doubles]:
     return constraint.lhs.weight() * excess**power, np.zeros(len(excess))
 
 
-def _evaluate(model: Any, samples: Sequence[dict[Hashable, int]]) -> list[tuple[float, float]]:
+def _evaluate(model: Any, samples: Sequence[dict[Hashable, int]]) -> tuple[Doubles, Doubles]:
     table = np.array([list(sample.values()) for sample in samples]), list(samples[0])
     totals = np.array([model.objective.energies(table), np.zeros(len(samples))])
     for constraint in model.constraints.values():
         totals += _judge(constraint, constraint.lhs.energies(table))
-    return list(zip(*totals.tolist(), strict=True))
+    return totals[0], totals[1]

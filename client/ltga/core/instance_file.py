@@ -7,6 +7,7 @@ from typing import IO
 
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.limits import MAX_INSTANCE_BYTES, check_limit
+from ltga.core.matrix_objects import as_file
 from ltga.core.parameter import Scalar
 from ltga.core.spec import ProblemSpec
 from ltga.core.text import one_line
@@ -16,9 +17,12 @@ FilePath = str | os.PathLike[str]
 _CHUNK_BYTES = 2**20
 
 
-def read_spec(plugin: str, file: FilePath | None, parameters: Mapping[str, Scalar]) -> ProblemSpec:
+def read_spec(plugin: str, file: object, parameters: Mapping[str, Scalar]) -> ProblemSpec:
+    """`file` is a path, or a matrix or graph that stands for one."""
     if file is None:
         return ProblemSpec(plugin, dict(parameters))
+    if not isinstance(file, str | os.PathLike):
+        return ProblemSpec(plugin, dict(parameters), as_file(file), type(file).__name__)
     return ProblemSpec(plugin, dict(parameters), read_file(file), Path(file).name)
 
 

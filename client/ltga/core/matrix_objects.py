@@ -22,9 +22,9 @@ _ENTRY = np.dtype([("row", "<i4"), ("column", "<i4"), ("value", "<f8")])
 
 def labels_of(given: Any) -> list[Hashable]:
     """What the user calls the variables, in their order. Empty if they have only positions."""
-    if _is_from("networkx", given):
+    if is_from("networkx", given):
         return in_order(given.nodes)
-    if _is_from("pandas", given):
+    if is_from("pandas", given):
         return list(getattr(given, "columns", ()))
     if isinstance(given, Mapping):
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in given):
@@ -55,12 +55,12 @@ def as_file(given: Any) -> bytes:
     return stream.getvalue()
 
 
-def _is_from(package: str, given: object) -> bool:
+def is_from(package: str, given: object) -> bool:
     return any(kind.__module__.partition(".")[0] == package for kind in type(given).__mro__)
 
 
 def _as_array(given: Any, labels: list[Hashable]) -> NDArray[Any]:
-    if _is_from("networkx", given):
+    if is_from("networkx", given):
         return _of_edges(given.edges(data="weight", default=1), labels)
     if isinstance(given, Mapping):
         return _of_edges(((*pair, weight) for pair, weight in given.items()), labels)
@@ -68,7 +68,7 @@ def _as_array(given: Any, labels: list[Hashable]) -> NDArray[Any]:
     if len(shape) != 2 or shape[0] != shape[1]:
         found = f"an array of the shape {shape}" if shape else f"{given!r:.80}"
         raise SpecError(f"expected a file's path, a square matrix or a graph, not {found}")
-    if _is_from("scipy", given):
+    if is_from("scipy", given):
         entries = given.tocoo()
         return _records(shape[0], entries.row, entries.col, entries.data)
     if labels and list(given.index) not in (labels, list(range(len(labels)))):

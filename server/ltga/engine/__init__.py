@@ -12,6 +12,7 @@ from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES, check_limit
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
+from ltga.core.quadratic import matrix_terms, pair_terms
 from ltga.core.ranges import Integer, Real
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
@@ -80,8 +81,10 @@ __all__ = [
     "list_plugins",
     "load_metric",
     "load_problem",
+    "matrix_terms",
     "offsets",
     "pack_terms",
+    "pair_terms",
     "read_space",
     "read_tables",
     "remove_checkpoint",

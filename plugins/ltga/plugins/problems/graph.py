@@ -19,7 +19,7 @@ FORMAT = Parameter(
 )
 HEADING = Parameter("heading", bool, "Whether pairs begin with a heading, where that is unclear.")
 
-_GSET = "the header 'VERTICES EDGES' (for a file with none, give -p format=pairs or matrix)"
+_GSET = "the header 'VERTICES EDGES'"
 _DIMACS = "the header 'p edge VERTICES EDGES'"
 
 
@@ -42,9 +42,7 @@ def read_graph(file: Instance, format: str | None, heading: bool | None) -> Grap
     elif chosen == "dimacs":
         edges = _undirected(_read_dimacs(rows))
     else:
-        edges = read_counted(first_row(rows, _GSET), rows, "edges", _GSET)
-        if format is None:
-            _check_header_is_no_edge(file, edges)
+        edges = _read_gset(rows) if format else _read_if_gset(file, rows)
     return Graph(edges, names, chosen)
 
 
@@ -66,7 +64,16 @@ def _format_of(file: Instance) -> str:
     return "pairs"
 
 
-def _check_header_is_no_edge(file: Instance, edges: Edges) -> None:
+def _read_gset(rows: Rows) -> Edges:
+    return read_counted(first_row(rows, _GSET), rows, "edges", _GSET)
+
+
+def _read_if_gset(file: Instance, rows: Rows) -> Edges:
+    """Two numbers make a weak header, since an edge looks the same."""
+    try:
+        edges = _read_gset(rows)
+    except SpecError as error:
+        raise type(error)(f"{error} (with no header, give -p format=pairs or matrix)") from None
     header = np.array([edges.vertices, len(edges.ends)]) - 1
     if (
         header[0] > header[1]
@@ -77,6 +84,7 @@ def _check_header_is_no_edge(file: Instance, edges: Edges) -> None:
         raise SpecError(
             "the first line may be a header or an edge; give -p format=gset or -p format=pairs"
         )
+    return edges
 
 
 def _read_dimacs(rows: Rows) -> Edges:
@@ -101,7 +109,9 @@ def _undirected(matrix: Matrix) -> Edges:
         matrix = Edges(len(matrix), ends, matrix[matrix != 0].astype(np.float64))
     edges, lower = matrix.halves()
     upper = edges.weights
-    for edge in np.flatnonzero((upper != 0) & (lower != 0) & ~np.isclose(upper, lower, 1e-9, 0))[:1]:
+    for edge in np.flatnonzero((upper != 0) & (lower != 0) & ~np.isclose(upper, lower, 1e-9, 0))[
+        :1
+    ]:
         raise SpecError(
             f"{edges.place(edge)}: the edge weighs {upper[edge]:.15g} one way and "
             f"{lower[edge]:.15g} the other; a graph's matrix must be symmetric or triangular"

@@ -125,7 +125,8 @@ def _sparse(records: NDArray[Any]) -> Edges:
     entries = Edges(int(ends.max(initial=0)) + 1, ends, records["value"].astype(np.float64))
     for entry in np.flatnonzero(~np.isfinite(entries.weights) | (ends < 0).any(axis=1))[:1]:
         raise SpecError(f"{entries.place(entry)}: a weight must be finite, and within the matrix")
-    return entries
+    kept = entries.weights != 0
+    return Edges(entries.vertices, ends[kept], entries.weights[kept])
 
 
 def _read_table(file: Instance) -> tuple[Matrix, list[str]]:
@@ -144,8 +145,8 @@ def _read_table(file: Instance) -> tuple[Matrix, list[str]]:
     matrix, lines = read_numbers(rows, n, f"a row of {n:,} numbers")
     if len(matrix) != n:
         raise SpecError(
-            f"line {lines[-1] if len(lines) else line}: a matrix must be square, not {len(matrix):,}"
-            f" by {n:,}; if the rows list entries or edges, say so with -p format="
+            f"line {lines[-1] if len(lines) else line}: a matrix must be square, not "
+            f"{len(matrix):,} by {n:,}; if the rows list entries or edges, say so with -p format="
         )
     return matrix, check_names(names)
 

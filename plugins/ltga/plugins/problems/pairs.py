@@ -16,7 +16,9 @@ _END = re.compile(r"(source|target|src|dst|from|to|[uvij]|row|col|column|node|ve
 _WEIGHT = re.compile(r"weights?|w|value|bias")
 
 
-def read_pairs(file: Instance, heading: bool | None, *, weighted: bool = False) -> tuple[Edges, list[str]]:
+def read_pairs(
+    file: Instance, heading: bool | None, *, weighted: bool = False
+) -> tuple[Edges, list[str]]:
     """Numbered vertices are put in order, and named ones come as the file first has them."""
     rows = read_cells(file)
     line, first = first_row(rows, "an edge")
@@ -49,7 +51,7 @@ def read_pairs(file: Instance, heading: bool | None, *, weighted: bool = False) 
 def _has_heading(line: int, first: list[str], file: Instance) -> bool:
     if all(map(is_number, first)) or (len(first) == 3 and is_number(first[2])):
         return False
-    if len(first) > 3 or (len(first) == 3 and _WEIGHT.fullmatch(first[2].lower())):
+    if not first[0] or len(first) > 3 or (len(first) == 3 and _WEIGHT.fullmatch(first[2].lower())):
         return True
     others = {cell for number, cells in read_cells(file) if number > line for cell in cells}
     if len(first) < 2 or others.intersection(first[:2]) or any(map(is_number, first)):
@@ -83,7 +85,6 @@ def _in_order(names: list[str]) -> tuple[list[str], list[int]]:
     if not all(is_number(name) and float(name).is_integer() for name in names):
         return names, list(range(len(names)))
     # numpy.savetxt writes 7 as 7.000e+00.
-    numbers = [int(name) if name.isdecimal() else int(float(name)) for name in names]
-    spelled = {n: name if name.isdecimal() else str(n) for n, name in zip(numbers, names, strict=True)}
-    positions = {number: position for position, number in enumerate(sorted(spelled))}
-    return [spelled[number] for number in positions], [positions[number] for number in numbers]
+    spelled = [name if name.isdecimal() else str(int(float(name))) for name in names]
+    positions = {name: place for place, name in enumerate(sorted(dict.fromkeys(spelled), key=int))}
+    return list(positions), [positions[name] for name in spelled]

@@ -17,9 +17,9 @@ from ltga.engine import (
 )
 from ltga.plugins.problems.cells import extension, is_spreadsheet, small_square
 from ltga.plugins.problems.edge_list import Edges, first_row, read_counted, read_edges
-from ltga.plugins.problems.spin_glass import ising_terms
 from ltga.plugins.problems.matrix import mirrored, read_matrix, says_matrix
 from ltga.plugins.problems.pairs import read_pairs
+from ltga.plugins.problems.spin_glass import ising_terms
 from ltga.plugins.problems.words import bits, check_count, check_size, read_counts, unexpected
 
 _QBSOLV = "the header 'p qubo TOPOLOGY VARIABLES NODES COUPLERS'"
@@ -121,7 +121,9 @@ def _read_orlib(file: Instance, instance: int | None) -> Edges:
         raise unexpected(line, _ORLIB, header)
     (count,) = read_counts(line, header, _ORLIB)
     if (instance is None and count != 1) or (instance or 1) > count:
-        raise SpecError(f"the file holds {count:,} problems; pick one with -p instance=1 to {count}")
+        raise SpecError(
+            f"the file holds {count:,} problems; pick one with -p instance=1 to {count}"
+        )
     problems, lines = [], []
     for start, words in rows:
         declared = read_counts(start, words, _SYMMETRIC)[-1]

@@ -7,12 +7,15 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, get_args
 
 from ltga.core.errors import LtgaError, SpecError
-from ltga.core.instance_file import FilePath, read_spec
+from ltga.core.instance_file import read_spec
+from ltga.core.matrix_objects import labels_of
 from ltga.core.parameter import Parameter, Scalar, bind
+from ltga.core.plain import plain_names
 from ltga.core.plugin_info import PluginInfo, PluginKind
 from ltga.core.problem import Problem
 from ltga.core.spec import ProblemSpec
 from ltga.core.text import describe, one_line
+from ltga.core.variables import Variables
 from ltga.engine.fault import fault_in_plugin
 from ltga.engine.linkage.metric import Metric
 from ltga.engine.linkage.structure import Structure
@@ -22,9 +25,17 @@ from ltga.engine.loading.instance import Instance
 _CONTRACTS: dict[PluginKind, type] = {"problem": ProblemPlugin, "metric": MetricPlugin}
 
 
-def load_problem(name: str, /, file: FilePath | None = None, **parameters: Any) -> Problem:
-    """The problem that the plugin `name` builds from a file, its parameters, or both."""
-    return build_problem(read_spec(name, file, parameters))
+def load_problem(name: str, /, file: object = None, **parameters: Any) -> Problem:
+    """The problem that the plugin `name` builds from a file, its parameters, or both.
+
+    In place of a file's path, give a NumPy, SciPy or pandas matrix, a NetworkX graph, or a dict
+    of weights by pairs of labels.
+    """
+    problem, labels = build_problem(read_spec(name, file, parameters)), labels_of(file)
+    if not labels or problem.variables.names != plain_names(labels):
+        return problem
+    named = dict(zip(labels, problem.variables.domains, strict=True))
+    return _with_source(replace(problem, variables=Variables.parse(named)), problem.source)
 
 
 def build_problem(spec: ProblemSpec) -> Problem:
@@ -40,9 +51,12 @@ def build_problem(spec: ProblemSpec) -> Problem:
         place = spec.plugin if spec.instance is None else spec.instance_name or "instance"
         raise type(error)(f"{one_line(place)}: {error}") from error.__cause__
     given = {name: parameters[name] for name, value in spec.parameters.items() if value is not None}
-    loaded = replace(problem)
-    object.__setattr__(loaded, "source", replace(spec, parameters=given))
-    return loaded
+    return _with_source(replace(problem), replace(spec, parameters=given))
+
+
+def _with_source(problem: Problem, source: ProblemSpec | None) -> Problem:
+    object.__setattr__(problem, "source", source)
+    return problem
 
 
 def load_metric(name: str) -> MetricPlugin:
