@@ -32,7 +32,9 @@ def discrete_problem(model: Any) -> Problem:
         done.add(first)
         terms.append(Term([first], model.get_linear(first)))
         for second in sorted(set(model.adj[first]) - done, key=model.variables.index):
-            terms.append(Term([first, second], model.get_quadratic(first, second, array=True)))
+            biases = model.get_quadratic(first, second)
+            pairs = itertools.product(cases[first], cases[second])
+            terms.append(Term([first, second], [biases.get(pair, 0.0) for pair in pairs]))
     return additive_problem(cases, terms, maximize=False)
 
 
