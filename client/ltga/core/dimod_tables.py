@@ -33,7 +33,7 @@ def discrete_problem(model: Any) -> Problem:
         terms.append(Term([first], model.get_linear(first)))
         for second in sorted(set(model.adj[first]) - done, key=model.variables.index):
             biases = model.get_quadratic(first, second)
-            pairs = itertools.product(cases[first], cases[second])
+            pairs = np.ndindex(len(cases[first]), len(cases[second]))
             terms.append(Term([first, second], [biases.get(pair, 0.0) for pair in pairs]))
     return additive_problem(cases, terms, maximize=False)
 
