@@ -13,9 +13,11 @@ from tests.remote.evaluators import solve_remotely
 from tests.support.clock import Clock
 from tests.support.server import HANG_SECONDS, is_gone, wait_until
 
-from ltga.client.evaluation import child, per_candidate
+from ltga.client.evaluation import child, command_evaluator, per_candidate
+from ltga.client.evaluation.command import Command
 from ltga.client.evaluation.per_candidate import PerCandidate
 from ltga.client.evaluation.template import Template
+from ltga.core.dispatch import local
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import SpecError
 from ltga.core.variables import Variables
@@ -161,6 +163,21 @@ def test_what_a_script_leaves_in_the_background_is_ended(monkeypatch, tmp_path):
     assert run("sh", "-c", "sleep 9999 & echo $! > pids; echo 4").value == 4
     assert_family_ends(tmp_path)
     assert psutil.Process().num_fds() <= before
+
+
+def test_a_slow_script_is_not_run_twice(monkeypatch, tmp_path):
+    monkeypatch.setattr(local, "time", clock := Clock())
+    command = Command(
+        ("sh", "-c", "echo >> calls; until [ -e go ]; do sleep 0.01; done; echo 1"), True
+    )
+    with command_evaluator(command, Variables.parse(1), workers=2) as evaluator:
+        evaluator.submit(np.array([0]), np.zeros((1, 1), np.uint8))
+        clock.now += 9999
+        assert evaluator.collect(0) == []
+        assert len(evaluator._running) == 1
+        (tmp_path / "go").touch()
+        wait_until(lambda: evaluator.collect(0))
+    assert (tmp_path / "calls").read_text() == "\n"
 
 
 def test_ctrl_c_ends_the_scripts_and_gives_the_best_so_far(tmp_path):

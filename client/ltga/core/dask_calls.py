@@ -11,7 +11,7 @@ from typing import Any
 
 from ltga.core.calls import Calls
 from ltga.core.dask_client import check_scheduler, thread_count
-from ltga.core.dispatch.batch import Batch, Blame, Fault, failed, too_slow
+from ltga.core.dispatch.batch import Batch, Fault, overrun
 from ltga.core.evaluator import Answers
 from ltga.core.function import UserFunction
 
@@ -107,8 +107,7 @@ def _pass_on(call: Future[Answers], answer: Future[Answers]) -> None:
 
 def _expire(call: _TimedCall) -> None:
     with contextlib.suppress(InvalidStateError):  # it has just been answered
-        text = too_slow(call.batch.timeout or 0)
-        if len(call.batch.ids) > 1:  # each is tried again alone
-            call.answer.set_exception(Fault(text, Blame.LOST))
-        else:
-            call.answer.set_result(failed(call.batch.ids, text))
+        try:
+            call.answer.set_result(overrun(call.batch))
+        except Fault as fault:
+            call.answer.set_exception(fault)

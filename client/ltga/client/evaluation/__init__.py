@@ -58,7 +58,11 @@ def command_evaluator(
 
     with contextlib.ExitStack() as stack:
         threads = stack.enter_context(ThreadPoolExecutor(workers))
-        evaluator = stack.enter_context(LocalEvaluator(variables, timeout, parallelism))
+        # A script is promised one run for each candidate, however slow that is.
+        local = LocalEvaluator(
+            variables, timeout, parallelism, second_opinions=not command.per_candidate
+        )
+        evaluator = stack.enter_context(local)
         programs: list[Backend] = []
         stack.callback(close_all, programs)
         for _ in range(workers):

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 import msgspec
 
 from ltga.client.evaluation.child import POLL_SECONDS, Child, Supervisor
-from ltga.core.dispatch.batch import Batch, Blame, Fault, failed, too_slow
+from ltga.core.dispatch.batch import Batch, Blame, Fault, overrun
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer, Answers
 from ltga.core.polling import ready
@@ -87,7 +87,4 @@ class PythonProcess(Supervisor[_Running]):
                 return child.evaluate(batch)
             except TimeoutError:
                 child.kill()
-        text = too_slow(batch.timeout or 0)
-        if len(batch.ids) > 1:
-            raise Fault(text, Blame.LOST)
-        return failed(batch.ids, text)
+        return overrun(batch)

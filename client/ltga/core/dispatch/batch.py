@@ -50,3 +50,11 @@ def failed(ids: NDArray[np.int64], text: str) -> Answers:
 
 def too_slow(timeout: float) -> str:
     return f"timed out: no answer within {timeout:g} s"
+
+
+def overrun(batch: Batch) -> Answers:
+    """Fails a lone candidate. Of several, raises a Fault, so that each is tried again alone."""
+    text = too_slow(batch.timeout or 0)
+    if len(batch.ids) > 1:
+        raise Fault(text, Blame.LOST)
+    return failed(batch.ids, text)
