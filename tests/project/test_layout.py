@@ -15,6 +15,7 @@ MAY_IMPORT = {
     "engine": {"numba"},
     "plugins": {"engine"},
     "experiments": {"engine"},
+    "integrations": {"engine"},
     "server": {"client", "engine", "v1", "grpc"},
     "cli": {"client", "engine", "experiments", "server"},
 }
