@@ -1,7 +1,9 @@
 """Terms, in each form that the search needs them."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from ltga.engine.kernels.arrays import Bytes, Doubles, Ints, Longs, read_only
 
 LOWEST_SCORE, HIGHEST_SCORE = -(2**63), 2**63 - 1
 
+Derived = TypeVar("Derived")
+
 
 class Objective:
     def __init__(self, terms: Terms, sizes: Ints, sign: float) -> None:
@@ -29,6 +33,13 @@ class Objective:
                 (terms.rest, terms.pairs) if terms.is_exact else (terms.listed, None)
             )
         self._program = pack(terms)
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, make: "Callable[[Objective], Derived]") -> Derived:
+        """A tactic's own form of the terms, made once. It is no state, so no snapshot holds it."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(Derived, self._derived[make])
 
     def fitness(self, solution: Bytes) -> Fitness:
         """A whole evaluation in the user's own numbers, which is all that is ever reported."""
