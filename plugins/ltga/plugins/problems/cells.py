@@ -10,8 +10,11 @@ from pathlib import PurePath
 from ltga.engine import Instance, SpecError
 from ltga.plugins.problems.edge_list import Rows
 
-# In a row of cells, a # or % that runs on into a word begins a name.
-_COMMENT = re.compile(r'\s*"?[#%]+(\s|[^,;\t]*$)')
+# In a row of cells, a # or % that runs on into a word begins a name. Excel may add "sep=;".
+_COMMENT = re.compile(r'\s*"?[#%]+(\s|[^,;\t]*$)|sep=.$')
+_DECIMAL_COMMA = re.compile(rb"\b0,\d|\d,(\d\d?|\d{4,})(?!\d)")  # that cannot mark thousands
+_NUMERAL = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
+_SWAP = str.maketrans(",.", ".,")
 
 
 def extension(file: Instance) -> str:
@@ -59,9 +62,12 @@ def _lines(file: Instance) -> Iterator[str]:
 
 def _delimited(file: Instance, delimiter: str) -> Rows:
     reader = csv.reader(_lines(file), delimiter=delimiter, skipinitialspace=True, strict=True)
+    has_commas = delimiter == ";" and _DECIMAL_COMMA.search(file.data)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
+            if has_commas:
+                cells = [c.translate(_SWAP) if _NUMERAL.fullmatch(c) else c for c in cells]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:

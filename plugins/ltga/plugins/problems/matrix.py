@@ -133,12 +133,11 @@ def _read_table(file: Instance) -> tuple[Matrix, list[str]]:
     """Names may head the columns, and may then begin the rows too, as pandas writes them."""
     rows = read_cells(file)
     line, first = first_row(rows, "a matrix")
-    others = sum(1 for _ in read_cells(file)) - 1
-    counts_columns = first == [*map(str, range(others))]
-    if all(map(is_number, first)) and not counts_columns:
-        names, rows = [], chain([(line, first)], rows)
-    elif not first[0] or len(first) == others + 1:
+    firsts = [cells[0] for _, cells in read_cells(file)][1:]
+    if not first[0] or (firsts == first[1:] and not is_number(first[0])):
         names, rows = first[1:], _without_names(rows, first[1:])
+    elif any(map(is_number, first)) and first != [*map(str, range(len(firsts)))]:
+        names, rows = [], chain([(line, first)], rows)
     else:
         names = first
     n = len(names or first)
