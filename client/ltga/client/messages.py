@@ -23,6 +23,7 @@ from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
 from ltga.core.start import Start
+from ltga.core.text import fields_of
 from ltga.core.update import Merge, Update
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
 
@@ -85,7 +86,7 @@ def _fill(message: Message, value: Any) -> None:
     if writer := _WRITERS.get(message.DESCRIPTOR.name):
         writer(message, value)
         return
-    for name, entry in (value if isinstance(value, Mapping) else vars(value)).items():
+    for name, entry in (value if isinstance(value, Mapping) else fields_of(value)).items():
         if entry is not None:
             _write(message, name, entry)
 

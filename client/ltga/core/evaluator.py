@@ -31,6 +31,13 @@ class Answer(msgspec.Struct, array_like=True, gc=False):
     def has_failed(self) -> bool:
         return not (math.isfinite(self.value) and math.isfinite(self.violation))
 
+    @property
+    def cause(self) -> str:
+        """Of its failure."""
+        if math.isfinite(self.value):
+            return self.error or f"the violation was {self.violation}"
+        return self.error or f"the fitness was {self.value}"
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:

@@ -1,9 +1,11 @@
 """What a run ends with."""
 
+import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from ltga.core.log.trials import Trial, Trials
 from ltga.core.update import Merge, Update
 
 
@@ -45,6 +47,18 @@ class Result:
     interactions: list[list[Any]] = field(default_factory=list, repr=False)
     model: str = field(default="", repr=False)
     history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
+
+    # No field, so that a result stays small in JSON and in messages.
+    trials = Trials()
+
+    def top(self, count: int = 10) -> list[Trial]:
+        """The best distinct trials, or with terms or a compiled function, solutions kept."""
+        return self.trials.top(count)
+
+    def with_trials(self, trials: Trials) -> "Result":
+        result = copy.copy(self)
+        object.__setattr__(result, "trials", trials)
+        return result
 
     def __str__(self) -> str:
         if self.best_fitness is None:

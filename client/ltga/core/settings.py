@@ -46,6 +46,9 @@ class Settings:
     evaluation_timeout: float | None = declare(
         float, "Fail a remote evaluation that takes more seconds than this.", minimum=0.001
     )
+    objective_version: str | None = declare(
+        str, "Names the objective, so that resuming under the same name need not check it."
+    )
     report_tree: bool = declare(bool, "Put the linkage tree in updates and the result.", False)
     report_model: bool = declare(bool, "Put a black box's learned terms in the result.", False)
 
@@ -84,13 +87,15 @@ def _parse_groups(given: Any) -> tuple[Sequence[int | str], ...]:
 
 SCALAR_SETTINGS = parameters_of(Settings)
 
-# What may change when a run is continued: its limits, and what never steers the search.
+# What may change when a run is continued: its limits, what never steers the search, and its lanes.
 CONTINUABLE_SETTINGS = (
     "target",
     "max_evaluations",
     "max_seconds",
     "max_generations",
+    "parallelism",
     "threads",
+    "objective_version",
     "evaluation_timeout",
     "report_tree",
     "report_model",

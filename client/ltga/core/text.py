@@ -1,6 +1,7 @@
 """Text and JSON that no reader, be it a parser or a terminal, can mistake for anything else."""
 
 import json
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -32,7 +33,12 @@ def json_line(value: Any) -> str:
     return line
 
 
+def fields_of(record: Any) -> dict[str, Any]:
+    """Of a dataclass, which `asdict` would copy deeply."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
-    return value.__name__ if isinstance(value, type) else vars(value)
+    return value.__name__ if isinstance(value, type) else fields_of(value)

@@ -1,7 +1,10 @@
 """What a run reports while it goes."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+Held = TypeVar("Held")
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,12 @@ class Update:
     inactive: list[Any] | None = None  # the names that `best_values` lacks
     tree: list[Merge] | None = None  # only with report_tree, and when there is a new one
     notice: str = ""  # such as that kernels are compiling, or that no evaluator is connected
+
+
+def thinned(updates: Sequence[Held], improves: Iterable[bool]) -> list[Held]:
+    """Without every second of those that improve nothing, but with the latest."""
+    plain = [
+        place for place, better in zip(range(len(updates)), improves, strict=False) if not better
+    ]
+    dropped = set(plain[-2::-2])
+    return [update for place, update in enumerate(updates) if place not in dropped]

@@ -34,7 +34,7 @@ class ProblemSpec(_message.Message):
     def __init__(self, plugin: _Optional[str] = ..., parameters: _Optional[_Mapping[str, str]] = ..., instance: _Optional[bytes] = ..., instance_name: _Optional[str] = ...) -> None: ...
 
 class Settings(_message.Message):
-    __slots__ = ("algorithm", "metric", "population", "local_search", "perturbation", "mixing_only", "seed", "target", "max_evaluations", "max_seconds", "max_generations", "maximize", "black_box", "noisy", "parallelism", "threads", "evaluation_timeout", "report_tree", "report_model", "metric_parameters", "warm_start", "interactions")
+    __slots__ = ("algorithm", "metric", "population", "local_search", "perturbation", "mixing_only", "seed", "target", "max_evaluations", "max_seconds", "max_generations", "maximize", "black_box", "noisy", "parallelism", "threads", "evaluation_timeout", "objective_version", "report_tree", "report_model", "metric_parameters", "warm_start", "interactions")
     class MetricParametersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +59,7 @@ class Settings(_message.Message):
     PARALLELISM_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
     EVALUATION_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVE_VERSION_FIELD_NUMBER: _ClassVar[int]
     REPORT_TREE_FIELD_NUMBER: _ClassVar[int]
     REPORT_MODEL_FIELD_NUMBER: _ClassVar[int]
     METRIC_PARAMETERS_FIELD_NUMBER: _ClassVar[int]
@@ -81,12 +82,13 @@ class Settings(_message.Message):
     parallelism: int
     threads: int
     evaluation_timeout: float
+    objective_version: str
     report_tree: bool
     report_model: bool
     metric_parameters: _containers.ScalarMap[str, str]
     warm_start: _containers.RepeatedCompositeFieldContainer[Start]
     interactions: _containers.RepeatedCompositeFieldContainer[Interaction]
-    def __init__(self, algorithm: _Optional[str] = ..., metric: _Optional[str] = ..., population: _Optional[int] = ..., local_search: bool = ..., perturbation: _Optional[int] = ..., mixing_only: bool = ..., seed: _Optional[int] = ..., target: _Optional[float] = ..., max_evaluations: _Optional[int] = ..., max_seconds: _Optional[float] = ..., max_generations: _Optional[int] = ..., maximize: bool = ..., black_box: bool = ..., noisy: bool = ..., parallelism: _Optional[int] = ..., threads: _Optional[int] = ..., evaluation_timeout: _Optional[float] = ..., report_tree: bool = ..., report_model: bool = ..., metric_parameters: _Optional[_Mapping[str, str]] = ..., warm_start: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[Interaction, _Mapping]]] = ...) -> None: ...
+    def __init__(self, algorithm: _Optional[str] = ..., metric: _Optional[str] = ..., population: _Optional[int] = ..., local_search: bool = ..., perturbation: _Optional[int] = ..., mixing_only: bool = ..., seed: _Optional[int] = ..., target: _Optional[float] = ..., max_evaluations: _Optional[int] = ..., max_seconds: _Optional[float] = ..., max_generations: _Optional[int] = ..., maximize: bool = ..., black_box: bool = ..., noisy: bool = ..., parallelism: _Optional[int] = ..., threads: _Optional[int] = ..., evaluation_timeout: _Optional[float] = ..., objective_version: _Optional[str] = ..., report_tree: bool = ..., report_model: bool = ..., metric_parameters: _Optional[_Mapping[str, str]] = ..., warm_start: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[Interaction, _Mapping]]] = ...) -> None: ...
 
 class Start(_message.Message):
     __slots__ = ("solution", "values", "fitness", "violation")

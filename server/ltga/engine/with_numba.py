@@ -1,7 +1,7 @@
 """The public names that load numba."""
 
+from ltga.core.log.file import remove_checkpoint as remove_checkpoint
 from ltga.engine.algorithms.catalogue import algorithms_with as algorithms_with
-from ltga.engine.driver.checkpoint_file import remove_checkpoint as remove_checkpoint
 from ltga.engine.driver.memory import estimate_memory as estimate_memory
 from ltga.engine.driver.resolve import resolve as resolve
 from ltga.engine.driver.run import run as run

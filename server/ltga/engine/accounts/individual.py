@@ -43,9 +43,3 @@ def rejection(violation: float) -> Fitness:
 def rounding_of(total: float) -> float:
     """How far a sum may be off, but never so far that a whole number passes for the next."""
     return min(abs(total) * 1e-12, 0.25)
-
-
-def not_finite(value: float, violation: float) -> str:
-    if math.isfinite(value):
-        return f"the violation was {violation}"
-    return f"the fitness was {value}"

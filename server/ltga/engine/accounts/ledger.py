@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ltga.core.evaluator import Answer
 from ltga.core.result import StopReason
 from ltga.engine.accounts.individual import FAILED, Fitness, Individual
 from ltga.engine.accounts.meter import Meter
@@ -62,7 +63,8 @@ class Ledger:
         self.has_run_short = False  # of budget for a lane's whole slice
         self.best_fitness = tally.best.fitness if tally.best else FAILED
         self.stop_reason: StopReason | None = None
-        self.error = ""
+        self.error = ""  # why the latest failed evaluation did
+        self.has_met_invalid = False  # The function has answered NaN, and so is not just broken.
         self._on_generation: Callable[[], None] = lambda: None
         self._on_improvement: Callable[[], None] = lambda: None
 
@@ -93,15 +95,14 @@ class Ledger:
                 setattr(meter, name, 0)
         self._reserved -= reserved
 
-    def count_evaluation(self, error: str = "") -> None:
-        """Of an external function. `error` says why it failed, if it did."""
+    def count_evaluation(self, has_failed: bool) -> None:
+        """Of an external function."""
         self.tally.ticks += self.variables
-        if error:
-            self.tally.failed_evaluations += 1
-            self.error = error
+        self.tally.failed_evaluations += has_failed
 
-    def explain_failure(self, error: str) -> None:
-        self.error = self.error or error
+    def explain_failure(self, answer: Answer) -> None:
+        self.error = answer.cause
+        self.has_met_invalid |= not answer.error
 
     def extend(self, evaluations: int) -> None:
         """Lets a run that has stopped make so many more."""

@@ -1,10 +1,12 @@
 """Puts a search together from its setup."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from ltga.core.evaluator import Evaluator
 from ltga.core.function import UserFunction
+from ltga.core.log.log import Log
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.settings import Settings
@@ -12,14 +14,15 @@ from ltga.core.terms import Terms
 from ltga.core.variables import Variables
 from ltga.engine.accounts.clock import Clock
 from ltga.engine.accounts.context import Context
-from ltga.engine.accounts.ledger import UNLIMITED, Ledger, Limits, Stop, Tally
+from ltga.engine.accounts.ledger import Ledger, Limits, Stop, Tally
 from ltga.engine.accounts.turns import ThreadedTurns, Turns
 from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.driver.setup import Kind, Setup
-from ltga.engine.fitness.compiled import CompiledFunction
+from ltga.engine.fitness.compiled import CompiledFunction, Memo
 from ltga.engine.fitness.external.noisy import NoisyOracle
 from ltga.engine.fitness.external.oracle import Oracle
-from ltga.engine.fitness.external.window import Journal, Window
+from ltga.engine.fitness.external.source import Source
+from ltga.engine.fitness.external.window import Window
 from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.learn import Linkage
@@ -28,20 +31,22 @@ from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
 
-FIRST_EPOCH_TICKS = 2**27
-FIRST_EPOCH_EVALUATIONS = 20_000
+# An epoch is short, since a resumed run may repeat one, but long beside the wait at its end.
+EPOCH_TICKS, EPOCH_TICKS_OF_MANY_LANES, EPOCH_PASSES = 2**19, 2**24, 64  # with terms, for each lane
+EPOCH_EVALUATIONS = 20_000  # for each lane of a compiled function, or for an external one
+EPOCH_SWEEPS = 100  # for each lane of an external function, if that is more
 
 
 def assemble(
     setup: Setup,
     ledger: Ledger,
     clock: Clock,
-    evaluator: Evaluator | None = None,
-    journal: Journal | None = None,
+    open_window: Callable[[Context], Window] | None = None,
+    memo: Memo | None = None,
 ) -> Search:
     problem, settings, kind = setup.problem, setup.settings, setup.kind
     sizes, count = problem.variables.sizes, settings.parallelism or 1
-    function = CompiledFunction.of(problem) if kind is Kind.COMPILED else None
+    function = CompiledFunction.of(problem, memo) if kind is Kind.COMPILED else None
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     threaded = threaded and not (function and function.code.starts_threads)
     turns = ThreadedTurns(settings.threads, clock) if threaded else Turns()
@@ -61,17 +66,24 @@ def assemble(
         assert problem.terms is not None
         objective = Objective(problem.terms, sizes, context.sign)
         lanes = [TermLane(context, objective) for _ in range(count)]
-        return Search(settings, context, lanes, linkage, FIRST_EPOCH_TICKS, _solve_other)
+        ticks = EPOCH_TICKS if count == 1 else EPOCH_TICKS_OF_MANY_LANES
+        ticks = count * max(ticks, EPOCH_PASSES * len(sizes))
+        return Search(settings, context, lanes, linkage, ticks, _solve_other)
     if function:
         lanes = [CompiledLane(context, function) for _ in range(count)]
-        return Search(
-            settings, context, lanes, linkage, FIRST_EPOCH_EVALUATIONS * len(sizes), _solve_other
-        )
-    window = Window(context, evaluator or UserFunction.of(problem), journal)
+        ticks = count * EPOCH_EVALUATIONS * len(sizes)
+        return Search(settings, context, lanes, linkage, ticks, _solve_other)
+    window = (
+        open_window(context) if open_window else Window(context, source_of(setup, clock), Log())
+    )
     oracle = (NoisyOracle if settings.noisy else Oracle)(context, window)
     lanes = [ExternalLane(context, oracle) for _ in range(count)]
-    # Its journal takes the place of snapshots, so its lanes never have to wait for each other.
-    return Search(settings, context, lanes, linkage, UNLIMITED, _solve_other, oracle)
+    ticks = max(EPOCH_EVALUATIONS, count * EPOCH_SWEEPS * len(sizes)) * len(sizes)
+    return Search(settings, context, lanes, linkage, ticks, _solve_other, oracle)
+
+
+def source_of(setup: Setup, clock: Clock, evaluator: Evaluator | None = None) -> Source:
+    return Source(evaluator or UserFunction.of(setup.problem), clock)
 
 
 def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:

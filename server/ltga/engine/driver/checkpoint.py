@@ -1,127 +1,131 @@
-"""What a run saves, and how it takes up from there.
+"""What a run saves as it goes.
 
-A compiled search resumes from its latest snapshot. Any other is searched again from the start,
-with the journal's answers. Both need the very code that wrote them; other code begins a new
-search from the saved solutions, and carries the counts and the history on.
+A search resumes from its latest snapshot, which is taken between two epochs. The way from there
+is gone again, with the answers in the log or in a compiled function's memo.
 """
 
 import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import msgspec
-
-from ltga.core.errors import SpecError
-from ltga.core.evaluator import Evaluator
+from ltga.core.log.entry import Entry
+from ltga.core.log.file import CheckpointFile
+from ltga.core.log.log import Log
+from ltga.core.log.records import Edition, Progress
 from ltga.core.settings import Settings
-from ltga.core.update import Update
-from ltga.engine.accounts.individual import Individual
 from ltga.engine.accounts.ledger import Tally
-from ltga.engine.driver.checkpoint_file import CheckpointFile
-from ltga.engine.driver.edits import confirm, edition_of
-from ltga.engine.driver.identity import code_of, identity_of
+from ltga.engine.driver.identity import identity_of
 from ltga.engine.driver.setup import Setup
-from ltga.engine.driver.snapshot import State, decode, encode
+from ltga.engine.driver.snapshot import decode, encode
+from ltga.engine.fitness.compiled import Memo
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.search.search import Search
 
 SAVE_SECONDS = 2.0
-COST_FACTOR = 100  # A save waits this many times as long as the last one of its kind took.
-KEPT_SOLUTIONS = 32
-
-
-@dataclass
-class Progress:
-    """Every later version must read this, so a new field needs a default."""
-
-    tally: Tally = field(default_factory=Tally)
-    seconds: float = 0.0
-    solutions: list[Individual] = field(default_factory=list)
-    history: list[Update] = field(default_factory=list)
+COST_FACTOR = 100  # Saving waits this many times as long as it has taken.
 
 
 @dataclass
 class Snapshot:
-    epoch: int
-    tally: Tally
-    seconds: float
-    algorithm: bytes
+    """Only the code that wrote one reads it. Before the first epoch, it has only `starts`."""
+
+    tally: Tally = field(default_factory=Tally)
+    next_id: int = 0  # in the log
+    starts: list[Bytes] = field(default_factory=list)
+    epoch: int = 0
+    algorithm: bytes = b""
+    finalists: list[Bytes] = field(default_factory=list)  # of a noisy run
 
 
-class _Pacer:
-    def __init__(self) -> None:
-        self._due_at = time.perf_counter() + SAVE_SECONDS
+class Pacer:
+    def __init__(self, least_seconds: float) -> None:
+        self._least_seconds = least_seconds
+        self._due_at = time.perf_counter() + least_seconds
 
     @property
     def is_due(self) -> bool:
         return time.perf_counter() >= self._due_at
 
-    def __enter__(self) -> None:
-        self._began = time.perf_counter()
-
-    def __exit__(self, *raised: object) -> None:
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
         now = time.perf_counter()
-        self._due_at = now + max(SAVE_SECONDS, COST_FACTOR * (now - self._began))
+        pause = max(self._least_seconds, COST_FACTOR * (now - began))
+        self._due_at = max(self._due_at, now + pause)
 
 
 class Checkpoint:
     def __init__(self, file: CheckpointFile) -> None:
         self.file = file
-        self.progress_pacer, self.snapshot_pacer = _Pacer(), _Pacer()
-        self._identity = self._load("identity", dict[str, Any])
-        self.progress = self._load("progress", Progress) or Progress()
-        self.origin = Progress()  # where the search that can be replayed began
+        self.identity = file.load("identity", dict[str, Any]) or {}
+        self.editions = file.load("editions", list[Edition]) or []
+        self.progress = file.load("progress", Progress) or Progress()
+        self.log = Log(file, max(len(self.editions) - 1, 0))
+        self.memo = file.load("memo", Memo) or {}
+        self._save_pacer, self._snapshot_pacer = Pacer(SAVE_SECONDS), Pacer(0.0)
+        self._held: bytes | None = None  # the latest snapshot, until it is saved
 
     def complete(self, settings: Settings) -> Settings:
         """What the user left to the engine is as it was before."""
-        stored = self._identity or {}
-        seed = stored.get("seed") if settings.seed is None else settings.seed
-        parallelism = settings.parallelism or stored.get("parallelism")
+        seed = self.identity.get("seed") if settings.seed is None else settings.seed
+        parallelism = settings.parallelism or self.identity.get("parallelism")
         return replace(settings, seed=seed, parallelism=parallelism)
 
-    def claim(self, setup: Setup, evaluator: Evaluator | None) -> None:
-        problem, settings = setup.problem, setup.settings
-        identity, code = identity_of(problem, settings), code_of(settings)
-        for name, stored in reversed((self._identity or {}).items()):  # the problem first
-            if identity.get(name, stored) != stored:
-                raise SpecError(
-                    f"the checkpoint {self.file.path} is of a run with another {name}; "
-                    "repeat that run's options, or name a new file"
-                )
-        edition, stored_edition = edition_of(problem), self.file.read("edition")
-        if stored_edition not in (None, edition):
-            if best := self.progress.tally.best:
-                confirm(best, setup, evaluator, self.file.path)
-            else:  # It ended within moments, and left nothing to check its few answers by.
-                self.forget()
-        if self.file.read("code") == code:
-            self.origin = self._load("origin", Progress) or self.origin
-            if stored_edition != edition:
-                self.file.write({"edition": edition})
-        else:
-            self.origin = replace(self.progress, history=[])
-            records = {"identity": identity, "origin": self.origin, "progress": self.progress}
-            encoded = {name: encode(record) for name, record in records.items()}
-            self.file.write({**encoded, "code": code, "edition": edition}, erase=True)
+    def begin_edition(self, setup: Setup, entries: Iterable[Entry]) -> None:
+        """The earlier ones stay in the file. Call it in one transaction with `begin_search`."""
+        self.log.seal(before=self.log.next_id)
+        if not len(self.log):
+            del self.editions[-1:]
+        self.log = Log(self.file, len(self.editions))
+        self.log.extend(entries, setup.problem.variables.width)
+        self.editions.append(Edition.of(setup.problem.variables, setup.settings))
+        self.file.write({"editions": encode(self.editions)})
 
-    def load_snapshot(self) -> Snapshot | None:
-        return self._load("snapshot", Snapshot)
+    def begin_search(
+        self, setup: Setup, fingerprint: bytes, origin: Snapshot, progress: Progress
+    ) -> None:
+        self.progress, identity = progress, identity_of(setup.problem, setup.settings)
+        self.memo.clear()
+        records = {"identity": identity, "snapshot": origin, "progress": progress}
+        encoded = {name: encode(record) for name, record in records.items()}
+        self.file.write({**encoded, "fingerprint": fingerprint, "memo": None})
 
-    def save_snapshot(self, epoch: int, tally: Tally, seconds: float, algorithm: object) -> None:
-        with self.snapshot_pacer:
-            self.file.write(
-                {"snapshot": encode(Snapshot(epoch, tally, seconds, encode(algorithm)))}
-            )
+    def name_version(self, version: str | None) -> None:
+        if self.editions[-1].version != version:
+            self.editions[-1].version = version
+            self.file.write({"editions": encode(self.editions)})
 
-    def save_progress(self, progress: Progress) -> None:
-        with self.progress_pacer:
-            self.file.write({"progress": encode(progress)})
+    def load_snapshot(self) -> Snapshot:
+        data = self.file.read("snapshot")
+        return decode(data, Snapshot) if data else Snapshot()
+
+    def offer_snapshot(self, search: Search, epoch: int, algorithm: object) -> None:
+        """A stop comes in the middle of an epoch, so the snapshot for it is taken beforehand."""
+        ledger, oracle = search.ledger, search.oracle
+        next_id, finalists = (oracle.next_id, list(oracle.finalists)) if oracle else (0, [])
+        # Near the budget's end, lanes take other turns than they would in a longer run.
+        is_hemmed_in = ledger.has_run_short and len(search.lanes) > 1
+        if next_id is None or is_hemmed_in or not self._snapshot_pacer.is_due:
+            return
+        with self._snapshot_pacer.timing():
+            snapshot = Snapshot(ledger.tally, next_id, [], epoch, encode(algorithm), finalists)
+            self._held = encode(snapshot)
+        self.memo.clear()
+
+    @property
+    def is_due(self) -> bool:
+        return self._save_pacer.is_due
+
+    def save(self, progress: Callable[[], Progress]) -> None:
+        with self._save_pacer.timing():
+            self.log.flush()
+            self.file.write({"progress": encode(progress()), "memo": encode(self.memo)})
             self.file.sync()
-
-    def forget(self) -> None:
-        self.file.write({}, erase=True)
-
-    def _load(self, name: str, kind: type[State]) -> State | None:
-        data = self.file.read(name)
-        try:
-            return None if data is None else decode(data, kind)
-        except msgspec.DecodeError as error:
-            raise SpecError(f"the checkpoint {self.file.path} is damaged: {error}") from error
+        if self._held:
+            with self._snapshot_pacer.timing():
+                self.file.write({"snapshot": self._held})
+                self.file.sync()
+            self._held = None

@@ -2,6 +2,7 @@
 
 from ltga.engine.driver.setup import Kind, Setup
 from ltga.engine.fitness.external import cache
+from ltga.engine.fitness.external.seen import Seen
 
 
 def estimate_memory(setup: Setup) -> int:
@@ -15,6 +16,8 @@ def estimate_memory(setup: Setup) -> int:
     if terms is not None and kind is Kind.TERMS:
         total += lanes * (4 * len(terms) + 110 * count)
     if kind is Kind.EXTERNAL:
-        total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, settings.max_evaluations or 2**62)
+        evaluations = settings.max_evaluations or 2**62
+        total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, evaluations)
+        total += (width + 16) * min(2 * Seen(width).capacity, evaluations)
     is_dense = setup.algorithm.builds_trees and not setup.links_sparsely
     return total + setup.algorithm.memory(settings, width, tree_bytes=4 * count * count * is_dense)

@@ -1,16 +1,24 @@
-"""Turns a run's state into updates and, at its end, a result."""
+"""Turns a run's state into updates and, at its end, a result.
+
+A resumed run goes over some ground again. Meanwhile, what it had reached is reported.
+"""
 
 import copy
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
+from ltga.core.evaluator import Answer
+from ltga.core.log.entry import Entry
+from ltga.core.log.records import Progress
 from ltga.core.result import Result, StopReason
-from ltga.core.update import Update
+from ltga.core.update import Update, thinned
 from ltga.engine.accounts.clock import Clock
-from ltga.engine.accounts.individual import FAILED, Individual
-from ltga.engine.accounts.ledger import Ledger, Tally
+from ltga.engine.accounts.individual import FAILED
+from ltga.engine.accounts.ledger import Ledger, Limits, Tally
+from ltga.engine.driver.progress import entries_of, individuals_of, tally_of, update_of
 from ltga.engine.driver.setup import Setup
 from ltga.engine.driver.statistics import diversity, mean_value
 from ltga.engine.linkage.tree import Tree
@@ -21,156 +29,183 @@ TIMER_SECONDS = 0.5
 COST_FACTOR = 100  # A timed update waits this many times as long as the last one took.
 MOST_HISTORY = 10_000
 SPACING = 1.2  # Improvements that are closer in evaluations than this share an update.
+MOST_KEPT, MOST_KEPT_BYTES = 100, 2**23  # solutions
 COMPILING = "compiling kernels, on first use only"
 
 
-@dataclass
 class Reporter:
-    setup: Setup
-    ledger: Ledger
-    clock: Clock
-    on_update: Callable[[Update], None] | None
-    earlier: Tally  # What a resumed run had reached; nothing less is reported while it catches up.
-    earlier_seconds: float
-    history: list[Update] = field(default_factory=list)
-    population: Callable[[], Population | None] = lambda: None
-    tree: Callable[[], Tree | None] = lambda: None
-    notice: Callable[[], str] = lambda: ""
+    """`reported` is the last update that the listener has had, with the best solution so far."""
 
-    def __post_init__(self) -> None:
-        self.variables, self.settings = self.setup.problem.variables, self.setup.settings
-        self._sign = self.setup.sign
-        self._sequence = 0
-        self._sent_at, self._cost = time.perf_counter(), 0.0
-        self._sent_best: Individual | None = None
+    def __init__(
+        self,
+        setup: Setup,
+        clock: Clock,
+        on_update: Callable[[Update], None] | None,
+        reported: Update | None,
+    ) -> None:
+        self.populations: Callable[[], list[Population]] = list  # Updates describe the first.
+        self.tree: Callable[[], Tree | None] = lambda: None
+        self.notice: Callable[[], str] = str
+        self._setup, self._clock, self._on_update = setup, clock, on_update
+        self._variables, self._settings = setup.problem.variables, setup.settings
+        self._reported = self._sent = reported or Update()
+        self._sent_at, self._cost = 0.0, 0.0
         self._sent_tree: Tree | None = None
-        self._sent_notice = ""
         self._improvements: list[tuple[Tally, float]] = []
         self._statistics: dict[str, Any] = {}
+        self._most_kept = max(min(MOST_KEPT, MOST_KEPT_BYTES // self._variables.width), 8)
+        self.follow(Ledger(len(self._variables), Limits(), Tally()), Progress())
+
+    def follow(self, ledger: Ledger, saved: Progress) -> None:
+        """From the checkpoint's progress on, or the listener's if that is further."""
+        reported, latest = self._reported, saved.latest
+        if reported.sequence > latest.sequence and reported.evaluations >= latest.evaluations:
+            kept = saved.kept
+            if reported.best_solution and reported.best_fitness is not None:
+                best = self._variables.solution_of(reported.best_values or reported.best_solution)
+                answer = Answer(reported.best_fitness, reported.best_violation)
+                kept = [Entry(0, best.tobytes(), answer), *kept]
+            saved = Progress(reported, saved.recombinations, saved.improved_at, kept, saved.history)
+        self._ledger, self._saved, self._earlier = ledger, saved, tally_of(saved, self._setup)
+        self._history = list(saved.history)
+        # The solutions that have been the best, the latest first.
+        leaders = individuals_of(saved.kept[: self._most_kept], self._setup.sign)
+        self._leaders = deque(leaders, maxlen=self._most_kept)
+        self._sent = replace(self._sent, sequence=max(self._sent.sequence, latest.sequence))
+        if saved.latest.seconds:
+            self._clock.add(saved.latest.seconds - self._clock.seconds)
+
+    @property
+    def sequence(self) -> int:
+        return self._sent.sequence
 
     @property
     def is_catching_up(self) -> bool:
-        return self.ledger.tally.ticks < self.earlier.ticks
+        return self._ledger.evaluations < self._saved.latest.evaluations
 
     @property
     def tally(self) -> Tally:
-        now, earlier = self.ledger.tally, self.earlier
-        if self.is_catching_up and self.settings.noisy:
-            return earlier
+        now, earlier = self._ledger.tally, self._earlier
+        if self._settings.noisy:  # The best fitness is an estimate, which may fall.
+            return earlier if self.is_catching_up else now
         if self.is_catching_up:
             now = replace(earlier, best=now.best)
-        was_better = earlier.best and earlier.best.fitness > (
-            now.best.fitness if now.best else FAILED
-        )
-        return replace(now, best=earlier.best) if was_better and not self.settings.noisy else now
-
-    @property
-    def seconds(self) -> float:
-        return max(self.clock.seconds, self.earlier_seconds)
+        if earlier.best and earlier.best.fitness > (now.best.fitness if now.best else FAILED):
+            return replace(now, best=earlier.best)
+        return now
 
     def note_improvement(self) -> None:
         """It goes out with the next update, but at its own count, or a quick run has no curve."""
-        if self.tally is not self.ledger.tally:  # A resumed run has reported better before.
+        noted, tally = self._improvements, self._ledger.tally
+        if self.tally is not tally or not tally.best:  # A resumed run has reported better before.
             return
-        noted, tally = self._improvements, copy.copy(self.ledger.tally)
         if len(noted) > 1 and tally.ticks < SPACING * noted[-2][0].ticks:
             noted.pop()
-        noted.append((tally, self.seconds))
+        noted.append((copy.copy(tally), self._clock.seconds))
+        self._leaders.appendleft(tally.best)
 
     def report_if_due(self) -> None:
-        waited = time.perf_counter() - self._sent_at
         pause = TIMER_SECONDS
-        if self.tally.best is not self._sent_best:
+        if self._improvements:
             pause = min(max(IMPROVEMENT_SECONDS, COST_FACTOR * self._cost), 1.0)
-        if waited >= pause or self._notice() != self._sent_notice or not self._sequence:
+        if time.perf_counter() - self._sent_at >= pause or self._notice() != self._sent.notice:
             self.report()
 
     def report_generation(self) -> None:
-        if self.ledger.tally.ticks > self.earlier.ticks:
+        if self._ledger.evaluations > self._saved.latest.evaluations:
             self.report()
 
     def report(self) -> None:
         began, tally = time.perf_counter(), self.tally
         # Neither may call a kernel from within the compiler.
-        tree = self._sent_tree if self.clock.loading else self._tree()
-        if not self.clock.loading and (population := self.population()):
-            mean, spread = mean_value(population), diversity(population, self.variables.sizes)
-            signed = None if mean is None else mean * self._sign
+        tree = self._sent_tree if self._clock.loading else self._tree()
+        for population in () if self._clock.loading else self.populations()[:1]:
+            mean, spread = mean_value(population), diversity(population, self._variables.sizes)
+            signed = None if mean is None else mean * self._setup.sign
             self._statistics = {"mean_fitness": signed, "diversity": spread}
-        self._sent_notice = self._notice()
         noted, self._improvements = self._improvements, []
         for then, seconds in noted:
             if then.ticks < tally.ticks:
                 self._send(then, seconds, None)
-        self._send(tally, self.seconds, tree if tree is not self._sent_tree else None)
+        self._send(tally, self._clock.seconds, tree if tree is not self._sent_tree else None)
         self._sent_tree, self._sent_at = tree, time.perf_counter()
         self._cost = self._sent_at - began
 
-    def _send(self, tally: Tally, seconds: float, tree: Tree | None) -> None:
-        self._sequence += 1
-        update = Update(
-            sequence=self._sequence,
-            generation=tally.generations,
-            notice=self._sent_notice,
-            **self._figures(tally, seconds),
-            **self._statistics,
+    def progress(self) -> Progress:
+        tally, sign = self.tally, self._setup.sign
+        members = [one for each in self.populations() for one in each.fittest(self._most_kept)]
+        others = sorted([*self._leaders, *members], key=lambda one: one.fitness, reverse=True)
+        kept = entries_of([tally.best, *others], sign)[: self._most_kept] if tally.best else []
+        latest = replace(
+            update_of(tally, self._setup), sequence=self.sequence, seconds=self._clock.seconds
         )
-        self._remember(update)
-        is_new, self._sent_best = tally.best is not self._sent_best, tally.best
-        if self.on_update:
-            solution = self._solution(tally) if is_new else {}
-            if (values := solution.get("best_values")) and len(values) < len(self.variables):
-                solution["inactive"] = [name for name in self.variables.names if name not in values]
-            self.on_update(replace(update, tree=tree.report() if tree else None, **solution))
+        improved_at = tally.improved_at // len(self._variables)
+        return Progress(latest, tally.recombinations, improved_at, kept, self._history)
 
     def result(self, reason: StopReason, error: str) -> Result:
         tally, tree = self.tally, self._tree()
-        assert self.settings.seed is not None
+        latest = update_of(tally, self._setup)
+        assert self._settings.seed is not None
         return Result(
+            best_fitness=latest.best_fitness,
+            best_violation=latest.best_violation,
+            **self._solution(tally),
             stop_reason=reason,
-            seed=self.settings.seed,
-            maximize=self._sign > 0,
-            feasible=tally.best is not None and tally.best.fitness.feasibility == 0,
+            seed=self._settings.seed,
+            maximize=self._setup.sign > 0,
+            feasible=tally.best is not None and not latest.best_violation,
             generations=tally.generations,
+            evaluations=latest.evaluations,
+            partial_evaluations=tally.partial_evaluations,
+            failed_evaluations=tally.failed_evaluations,
+            local_search_steps=tally.local_search_steps,
             recombinations=tally.recombinations,
+            seconds=self._clock.seconds,
             error=error,
             tree=tree.report() if tree else None,
-            history=self.history,
-            **self._figures(tally, self.seconds),
-            **self._solution(tally),
+            history=self._history,
         )
 
-    def _figures(self, tally: Tally, seconds: float) -> dict[str, Any]:
-        return {
-            "evaluations": tally.evaluations(len(self.variables)),
-            "partial_evaluations": tally.partial_evaluations,
-            "failed_evaluations": tally.failed_evaluations,
-            "local_search_steps": tally.local_search_steps,
-            "seconds": seconds,
-            # Adding 0.0 turns -0.0 into 0.0.
-            "best_fitness": tally.best.fitness.value * self._sign + 0.0 if tally.best else None,
-            "best_violation": -tally.best.fitness.feasibility + 0.0 if tally.best else 0.0,
-        }
+    def _send(self, tally: Tally, seconds: float, tree: Tree | None) -> None:
+        before = self._sent
+        self._sent = update = replace(
+            update_of(tally, self._setup),
+            sequence=before.sequence + 1,
+            seconds=seconds,
+            notice=self._notice(),
+            **self._statistics,
+        )
+        self._history.append(update)
+        if len(self._history) > MOST_HISTORY:
+            self._history = _shortened(self._history)
+        if self._on_update:
+            solution = (
+                self._solution(tally) if tally.best and _best(update) != _best(before) else {}
+            )
+            if (values := solution.get("best_values")) and len(values) < len(self._variables):
+                solution["inactive"] = [
+                    name for name in self._variables.names if name not in values
+                ]
+            self._on_update(replace(update, tree=tree.report() if tree else None, **solution))
 
     def _solution(self, tally: Tally) -> dict[str, Any]:
         solution = tally.best.solution.tolist() if tally.best else []
-        values = self.variables.values_of(solution) if solution else None
-        return {"best_solution": solution[: len(self.variables)], "best_values": values}
+        values = self._variables.values_of(solution) if solution else None
+        return {"best_solution": solution[: len(self._variables)], "best_values": values}
 
     def _tree(self) -> Tree | None:
-        return self.tree() if self.settings.report_tree else None
+        return self.tree() if self._settings.report_tree else None
 
     def _notice(self) -> str:
-        return COMPILING if self.clock.compiling else self.notice()
+        return COMPILING if self._clock.compiling else self.notice()
 
-    def _remember(self, update: Update) -> None:
-        """A long run keeps every other update of those that improved nothing, or else of all."""
-        history = self.history
-        history.append(update)
-        if len(history) > MOST_HISTORY:
-            thinned = [
-                entry
-                for place, entry in enumerate(history)
-                if place % 2 == 0 or entry.best_fitness != history[place - 1].best_fitness
-            ]
-            history[:] = thinned if len(thinned) < 0.9 * MOST_HISTORY else history[::2]
+
+def _best(update: Update) -> tuple[float | None, float]:
+    return update.best_fitness, update.best_violation
+
+
+def _shortened(history: list[Update]) -> list[Update]:
+    """Improvements go too, if there is little else."""
+    bests = list(map(_best, history))
+    kept = thinned(history, map(tuple.__ne__, bests, [(), *bests]))
+    return kept if len(kept) < 0.9 * len(history) else thinned(history, [False] * len(history))

@@ -1,33 +1,47 @@
 """Runs a search to its end, embedded or in a server's worker."""
 
-import copy
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
 from os import PathLike
 
+import numpy as np
+
 from ltga.core.errors import LtgaError, RunError, SpecError
-from ltga.core.evaluator import Evaluator
+from ltga.core.evaluator import Answer, Evaluator
+from ltga.core.log.file import CheckpointFile
+from ltga.core.log.log import Log
+from ltga.core.log.records import Progress
+from ltga.core.log.trials import Trials, describe
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
-from ltga.core.text import describe
+from ltga.core.text import describe as describe_error
 from ltga.core.update import Update
 from ltga.engine.accounts.clock import Clock, Interrupt
-from ltga.engine.accounts.ledger import Ledger, Stop
+from ltga.engine.accounts.ledger import Ledger, Stop, Tally
 from ltga.engine.algorithms.algorithm import Algorithm
-from ltga.engine.driver.assembly import assemble
-from ltga.engine.driver.checkpoint import KEPT_SOLUTIONS, Checkpoint, Progress
-from ltga.engine.driver.checkpoint_file import CheckpointFile
+from ltga.engine.driver.assembly import assemble, source_of
+from ltga.engine.driver.checkpoint import Checkpoint, Snapshot
 from ltga.engine.driver.learned import provide_tree, with_model
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resolve import resolve
+from ltga.engine.driver.resuming import Resumption
 from ltga.engine.driver.setup import Kind, Setup
 from ltga.engine.driver.snapshot import decode
-from ltga.engine.driver.starts import evaluate_starts
+from ltga.engine.driver.starts import evaluate_starts, recall
 from ltga.engine.driver.stopping import limits_of
+from ltga.engine.fitness.compiled import Memo
 from ltga.engine.fitness.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
+from ltga.engine.fitness.external.outage import OutageError
+from ltga.engine.fitness.external.source import Source
+from ltga.engine.fitness.external.window import Window
+from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.model.learned import LearnedTerms
 from ltga.engine.search.search import Search
+
+CHANGED = "the objective has changed, so the run begins again, with the old best solutions as hints"
 
 
 def run(
@@ -37,9 +51,14 @@ def run(
     evaluator: Evaluator | None = None,
     on_update: Callable[[Update], None] | None = None,
     cancelled: Callable[[], bool] | None = None,
-    checkpoint: str | PathLike[str] | None = None,
+    checkpoint: str | PathLike[str] | CheckpointFile | None = None,
+    reported: Update | None = None,
 ) -> Result:
-    """Ctrl-C and `cancelled` end the run with its best so far. A failure raises RunError."""
+    """Ctrl-C and `cancelled` end the run with its best so far. A failure raises RunError.
+
+    `reported` is the last update that `on_update` had of this run, with the best solution so far.
+    Updates are numbered on from it, and never fall behind it.
+    """
     if problem.pool is not None and evaluator is None:
         raise SpecError("a remote problem needs a server, or a command that evaluates it")
     if (known := problem.constraints) and known.computed and not known.computed.function:
@@ -47,60 +66,40 @@ def run(
     if settings.evaluation_timeout and evaluator is None:
         raise SpecError("evaluation_timeout needs an executor, a program or remote evaluators")
     with ExitStack() as stack:
-        saved = None
-        if checkpoint is not None:
-            saved = Checkpoint(stack.enter_context(closing(CheckpointFile(checkpoint))))
-            settings = saved.complete(settings)
+        if isinstance(checkpoint, str | PathLike):
+            checkpoint = stack.enter_context(CheckpointFile(checkpoint))
+        saved = Checkpoint(checkpoint) if checkpoint else None
         clock = stack.enter_context(Clock(cancelled))
-        setup = resolve(problem, settings, evaluator)
-        if saved:
-            clock.pause()
-            saved.claim(setup, evaluator)
-            clock.resume()
-        return _Run(setup, evaluator, clock, saved, on_update).finish()
+        setup = resolve(problem, saved.complete(settings) if saved else settings, evaluator)
+        reporter = Reporter(setup, clock, on_update, reported)
+        return _Run(setup, evaluator, clock, reporter).finish(saved)
 
 
 class _Run:
     def __init__(
-        self,
-        setup: Setup,
-        evaluator: Evaluator | None,
-        clock: Clock,
-        saved: Checkpoint | None,
-        on_update: Callable[[Update], None] | None,
+        self, setup: Setup, evaluator: Evaluator | None, clock: Clock, reporter: Reporter
     ) -> None:
-        self.setup, self.evaluator, self.clock, self.saved = setup, evaluator, clock, saved
-        self.variables, self.kind = setup.problem.variables, setup.kind
-        self.settings = settings = setup.settings
-        self.origin, earlier = (saved.origin, saved.progress) if saved else (Progress(), Progress())
-        self.snapshot = saved.load_snapshot() if saved else None
-        # A journal is replayed with the clock stopped; the way from a snapshot is searched again.
-        clock.add((earlier if self.kind is Kind.EXTERNAL else self.snapshot or self.origin).seconds)
-        tally = copy.copy((self.snapshot or self.origin).tally)
-        self.ledger = Ledger(len(self.variables), limits_of(setup), tally)
+        self.setup, self.evaluator, self.clock, self.reporter = setup, evaluator, clock, reporter
+        self.variables, self.settings = setup.problem.variables, setup.settings
+        self.ledger = Ledger(len(self.variables), limits_of(setup), Tally())
+        self.saved: Checkpoint | None = None  # once it is known to be of this objective
+        self.log = Log()
+        self.memo: Memo | None = None
         self.search: Search | None = None
         self.algorithm: Algorithm | None = None
-        self.deadline = settings.max_seconds
-        if settings.noisy and self.deadline:
+        self.deadline = self.settings.max_seconds
+        if self.settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
-        self.reporter = reporter = Reporter(
-            setup, self.ledger, clock, on_update, earlier.tally, earlier.seconds
+        self.notice = ""
+        reporter.populations = lambda: list(
+            filter(None, [self.algorithm and self.algorithm.members()])
         )
-        reporter.history += earlier.history
-        reporter.population = lambda: self.algorithm.members() if self.algorithm else None
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
-        if evaluator:
-            reporter.notice = evaluator.notice
-        generational = setup.algorithm.is_generational
-        self.ledger.notify(
-            on_generation=reporter.report_generation if generational else clock.poll,
-            on_improvement=reporter.note_improvement,
-        )
-        clock.on_poll = self._poll
+        reporter.notice = lambda: (evaluator.notice() if evaluator else "") or self.notice
 
-    def finish(self) -> Result:
+    def finish(self, saved: Checkpoint | None) -> Result:
         try:
-            reason = self._until_stopped(self._search)
+            reason = self._until_stopped(partial(self._search, saved))
             is_too_late = reason is StopReason.CANCELLED or self.reporter.is_catching_up
             if self.settings.noisy and not is_too_late:
                 self._until_stopped(self._measure_winner)
@@ -113,12 +112,17 @@ class _Run:
         except Exception as error:
             if isinstance(error, SpecError) and not self.ledger.tally.ticks:
                 raise
-            message = str(error) if isinstance(error, LtgaError) else describe(error)
-            self._save_after_failure()
-            raise RunError(message, self._result(StopReason.FAILED, message)) from error
+            message = str(error) if isinstance(error, LtgaError) else describe_error(error)
+            with suppress(LtgaError):  # The failure may be that nothing can be written.
+                self._save()
+            result = self._result(StopReason.FAILED, message)
+            if isinstance(error, OutageError):
+                self.log.forget_errors(error.first_id)
+            raise RunError(message, result) from error
         return self._result(reason, self.ledger.error)
 
     def _until_stopped(self, work: Callable[[], None]) -> StopReason:
+        self.clock.on_poll = self._poll
         try:
             work()
         except Stop:
@@ -135,69 +139,85 @@ class _Run:
                 self.search.salvage()
         return self.ledger.stop_reason or StopReason.MAX_EVALUATIONS
 
-    def _search(self) -> None:
-        journal = self.saved.file if self.saved else None
-        self.search = search = assemble(
-            self.setup, self.ledger, self.clock, self.evaluator, journal
+    def _search(self, saved: Checkpoint | None) -> None:
+        snapshot = self._take_up(saved) if saved else Snapshot()
+        self.ledger = ledger = Ledger(len(self.variables), self.ledger.limits, snapshot.tally)
+        self.reporter.follow(ledger, saved.progress if saved else Progress())
+        self.saved, is_generational = saved, self.setup.algorithm.is_generational
+        ledger.notify(
+            on_generation=self.reporter.report_generation if is_generational else self.clock.poll,
+            on_improvement=self.reporter.note_improvement,
         )
-        epoch = self.snapshot.epoch if self.snapshot else 0
-        search.reseed(epoch)
-        if self.snapshot:
-            self.algorithm = decode(self.snapshot.algorithm, self.setup.algorithm)
+        self.search = search = assemble(
+            self.setup,
+            ledger,
+            self.clock,
+            lambda context: Window(context, self._source, self.log, snapshot.next_id),
+            self.memo,
+        )
+        search.reseed(epoch := snapshot.epoch)
+        known, unknown = recall(search)
+        if search.oracle:
+            search.oracle.finalists += snapshot.finalists
+        if snapshot.algorithm:
+            self.algorithm = decode(snapshot.algorithm, self.setup.algorithm)
         else:
-            starts = evaluate_starts(search, self.variables, self.origin.solutions)
+            starts = evaluate_starts(search, known, unknown + snapshot.starts)
             self.algorithm = self.setup.algorithm.begin(search, starts)
         while True:
-            self.ledger.check_limits()
+            ledger.check_limits()
             self.algorithm.advance(search)
-            self.ledger.check()
-            epoch += 1
-            search.reseed(epoch)
-            # Near the budget's end, lanes take other turns than they would in a longer run.
-            can_resume = self.kind is not Kind.EXTERNAL and not self.ledger.has_run_short
-            if self.saved and can_resume and self.saved.snapshot_pacer.is_due:
-                self.saved.save_snapshot(
-                    epoch, self.ledger.tally, self.clock.seconds, self.algorithm
-                )
+            ledger.check()
+            search.reseed(epoch := epoch + 1)
+            if saved:
+                saved.offer_snapshot(search, epoch, self.algorithm)
+
+    def _take_up(self, saved: Checkpoint) -> Snapshot:
+        if not Resumption(saved, self.setup, self._check).settle(lambda: self.reporter.sequence):
+            self.notice = CHANGED
+            logging.getLogger("ltga.engine").warning("%s: %s", saved.file.path, CHANGED)
+        self.log, self.memo = saved.log, saved.memo
+        return saved.load_snapshot()
+
+    def _check(self, candidates: Sequence[bytes]) -> list[Answer]:
+        """Fresh answers, which are not counted."""
+        if (terms := self.setup.problem.terms) is None:
+            return self._source.check(candidates)
+        objective = Objective(terms, self.variables.sizes, sign=1.0)
+        fitness = (objective.fitness(np.frombuffer(bytearray(one), np.uint8)) for one in candidates)
+        return [Answer(each.value, -each.feasibility) for each in fitness]
+
+    @cached_property
+    def _source(self) -> Source:
+        return source_of(self.setup, self.clock, self.evaluator)
 
     def _measure_winner(self) -> None:
         if self.search and isinstance(self.search.oracle, NoisyOracle):
             self.deadline = self.settings.max_seconds
-            self.clock.on_poll = self._poll
             spent = self.settings.max_evaluations or max(self.ledger.evaluations, 100)
             self.search.oracle.measure_winner(final_evaluations(spent))
 
     def _poll(self) -> None:
         # Time ends a compiled search only once it has a solution. An evaluator may never answer.
-        can_stop = self.reporter.tally.best or self.kind is Kind.EXTERNAL
+        can_stop = self.reporter.tally.best or (self.search and self.setup.kind is Kind.EXTERNAL)
         if self.deadline is not None and self.clock.seconds >= self.deadline and can_stop:
             raise Interrupt(StopReason.MAX_SECONDS)
         self.reporter.report_if_due()
-        if self.saved and self.saved.progress_pacer.is_due:
+        if self.saved and self.saved.is_due:
             self._save()
 
     def _save(self) -> None:
-        if not self.saved:
-            return
-        tally, population = self.reporter.tally, self.reporter.population()
-        members = population.fittest(KEPT_SOLUTIONS) if population else []
-        solutions = [tally.best, *members] if tally.best else []
-        self.saved.save_progress(
-            Progress(tally, self.reporter.seconds, solutions, self.reporter.history)
-        )
-
-    def _save_after_failure(self) -> None:
-        with suppress(LtgaError):  # The failure may be that nothing can be written.
-            if self.saved and self.reporter.tally.best is None:
-                self.saved.forget()  # or the mended function would be given the same failures
-            else:
-                self._save()
+        if self.saved:
+            self.saved.save(self.reporter.progress)
 
     def _result(self, reason: StopReason, error: str) -> Result:
         result = self.reporter.result(reason, error)
         if self.settings.report_model and (learned := self._learned()):
-            return with_model(result, learned, self.variables)
-        return result
+            result = with_model(result, learned, self.variables)
+        contents = self.log.finish(), self.reporter.progress().kept
+        return result.with_trials(
+            Trials(contents, partial(describe, self.variables), result.maximize)
+        )
 
     def _learned(self) -> LearnedTerms | None:
         return self.algorithm.learned_terms(self.search) if self.algorithm and self.search else None

@@ -1,33 +1,35 @@
-"""Gives warm starts their fitness."""
+"""Gives a search what is known before it begins, and its starts their fitness."""
 
 from functools import partial
 from typing import Any
 
-from ltga.core.variables import Variables
 from ltga.engine.accounts.individual import FAILED, Individual, fitness_of
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.search import Search
 
 
-def evaluate_starts(
-    search: Search, variables: Variables, carried: list[Individual]
-) -> list[Individual]:
-    """The fittest first. `carried` come from a checkpoint, and stand in for the user's own."""
-    known, unknown = list(carried), []
-    for start in () if carried else search.settings.warm_start:
-        solution = variables.solution_of(start.solution)
-        if start.fitness is None:
-            unknown.append(solution)
-        else:
+def recall(search: Search) -> tuple[list[Individual], list[Bytes]]:
+    """Fills the oracle's cache. Gives the warm starts whose fitness is taken, and the others."""
+    known, unknown = [], []
+    for start in search.settings.warm_start:
+        solution = search.context.variables.solution_of(start.solution)
+        if start.fitness is not None and search.oracle:
             fitness = fitness_of(float(start.fitness), float(start.violation), search.context.sign)
-            known.append(Individual(solution, fitness))
-    starts = []
-    for individual in known:
-        if search.oracle and search.oracle.remember(individual):
-            starts.append(individual)
-        else:
-            unknown.append(individual.solution)
+            if search.oracle.remember(stated := Individual(solution, fitness)):
+                known.append(stated)
+                continue
+        unknown.append(solution)
+    if search.oracle:
+        search.oracle.refill()
+    return known, unknown
+
+
+def evaluate_starts(
+    search: Search, known: list[Individual], unknown: list[Bytes]
+) -> list[Individual]:
+    """The fittest first."""
+    starts = list(known)
 
     def evaluate(solution: Bytes, lane: Lane[Any]) -> None:
         starts.append(lane.evaluate(solution))

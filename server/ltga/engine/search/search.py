@@ -23,6 +23,7 @@ from ltga.engine.search.repair import Repair
 
 Task = Callable[[Any], None]  # It takes a lane.
 REDRAWS = 10
+FIRST_INVALID = 10_000  # NaN is an answer, and most of a space may well have no other.
 LONGEST_EPOCH_TICKS = 2**32
 
 
@@ -32,7 +33,7 @@ class Search:
     context: Context
     lanes: Sequence[Lane[Any]]
     linkage: Linkage
-    first_epoch: int  # ticks
+    epoch_ticks: int
     # Searches other terms for so many evaluations. Gives the best, and whether it is the optimum.
     solve_other: Callable[["Search", Terms, int], tuple[Bytes, bool]]
     oracle: Oracle | None = None  # where the fitness is external
@@ -93,13 +94,18 @@ class Search:
             # Failures near a warm start say little of the function as a whole.
             failures = draws if self.settings.warm_start else tally.failed_evaluations
             if not has_worked and failures >= FIRST_FAILURES:
-                raise LtgaError(f"the first {failures} candidates all failed: {self.ledger.error}")
+                if not self.ledger.has_met_invalid or failures >= FIRST_INVALID:
+                    cause = self.ledger.error
+                    raise LtgaError(f"the first {failures:,} candidates all failed: {cause}")
+                self.ledger.check_limits()
 
     def epoch(self) -> Iterator[None]:
         """Yields until it is time for all lanes to finish, so that a snapshot can be taken."""
         tally = self.ledger.tally
-        each = max(self.first_epoch, min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
-        end = tally.ticks + each * len(self.lanes)  # Threads idle while the last task ends.
+        length = self.epoch_ticks
+        if len(self.lanes) > 1 and not self.oracle:  # Threads idle while the last task ends.
+            length = max(length, len(self.lanes) * min(tally.ticks // 4, LONGEST_EPOCH_TICKS))
+        end = tally.ticks + length
         while tally.ticks < end:
             yield
 

@@ -1,16 +1,12 @@
 """An oracle for a noisy function: no cache, and a lucky draw is checked before it leads."""
 
-from collections import deque
 from statistics import mean
 
-from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness, Individual
 from ltga.engine.fitness.external.oracle import Oracle
-from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes
 
 CONFIRMATIONS, TARGET_CONFIRMATIONS = 3, 20
-FINALISTS = 4
 FINAL_SHARE = 0.15  # of a run's evaluations or seconds, for choosing and measuring the winner
 MOST_FINAL_EVALUATIONS = 100
 
@@ -27,10 +23,6 @@ def final_evaluations(evaluations: int) -> int:
 
 
 class NoisyOracle(Oracle):
-    def __init__(self, context: Context, window: Window) -> None:
-        super().__init__(context, window)
-        self._finalists: deque[Bytes] = deque(maxlen=FINALISTS)
-
     def _fitness_of_valid(self, solution: Bytes) -> Fitness:
         """A draw that would lead gives way to the mean of fresh ones."""
         ledger = self._ledger
@@ -45,7 +37,7 @@ class NoisyOracle(Oracle):
             draws.append(self._window.evaluate(solution))
             fitness = mean_of(draws)
         if fitness > ledger.best_fitness:
-            self._finalists.append(solution.copy())
+            self.finalists.append(solution.copy())
             ledger.offer(solution, fitness)
         return fitness
 
@@ -56,7 +48,7 @@ class NoisyOracle(Oracle):
             return
         self._window.drain()
         ledger.extend(evaluations)
-        finalists = list(reversed(self._finalists)) or [ledger.tally.best.solution]
+        finalists = list(reversed(self.finalists)) or [ledger.tally.best.solution]
         each = evaluations // (2 * len(finalists)) if len(finalists) > 1 else 0
         heats: list[list[Fitness]] = [[] for _ in finalists]
         self._draw([entry for entry in zip(finalists, heats, strict=True) for _ in range(each)])
@@ -71,8 +63,8 @@ class NoisyOracle(Oracle):
     def remember(self, known: Individual) -> bool:
         return False
 
-    def salvage(self) -> None:
-        self._window.salvage()
+    def _learn(self, candidate: bytes, fitness: Fitness) -> None:
+        """A single draw is not to be trusted."""
 
     def _break_repetition(self) -> None:
         """Only constraints make it repeat, and no number of draws exhausts a noisy function."""

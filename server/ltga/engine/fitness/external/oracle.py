@@ -15,6 +15,7 @@ from ltga.engine.fitness.external.cache import CAPACITY, Cache, key_of
 from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes, Doubles
 
+FINALISTS = 4
 PREFETCHES_PER_LANE = 16
 SWEEP_AFTER_REPEATS = 256
 SWEEP_WHEN_CUT_OFF = 4096  # repeats; constraints may leave no way to the other candidates
@@ -35,6 +36,24 @@ class Oracle:
         self._is_restricted = bool(context.constraints or codec.conditions)
         self._space = None if self._is_restricted else _count_candidates(codec.counts)
         self._sweep: Iterator[Bytes] | None = None
+        self.seen = window.seen
+        self.finalists: deque[Bytes] = deque(maxlen=FINALISTS)  # the last leaders, if it is noisy
+        window.on_unasked = self._learn
+
+    @property
+    def next_id(self) -> int | None:
+        """In the log. None during a streak of errors, which may yet be asked for again."""
+        return None if self._window.streak.length else self._window.next_id
+
+    def refill(self) -> None:
+        """With the evaluations from before this search, or from before its snapshot."""
+        for candidate, fitness in self._window.past():
+            self._learn(candidate, fitness)
+
+    def reset(self) -> None:
+        """Forgets what a snapshot and the log do not hold."""
+        self.repeats = 0
+        self.to_prefetch.clear()
 
     def fitness(self, solution: Bytes) -> Fitness:
         solution = self._context.variables.canonical(solution)
@@ -62,13 +81,17 @@ class Oracle:
         """Whether the user's word on this fitness is taken."""
         if self._rejection(known.solution):
             return False
-        self._cache.put(key_of(known.solution.tobytes()), known.fitness)
-        self._ledger.offer(*known)
+        self._learn(known.solution.tobytes(), known.fitness)
+        self.seen.add(known.solution.tobytes(), known.fitness)
         return True
 
     def salvage(self) -> None:
-        for solution, fitness in self._window.salvage():
-            self._ledger.offer(solution, fitness)
+        self._window.salvage()
+
+    def _learn(self, candidate: bytes, fitness: Fitness) -> None:
+        self._cache.put(key_of(candidate), fitness)
+        if fitness > self._ledger.best_fitness:
+            self._ledger.offer(np.frombuffer(candidate, np.uint8), fitness)
 
     def _rejection(self, solution: Bytes) -> Fitness | None:
         if not (constraints := self._context.constraints):

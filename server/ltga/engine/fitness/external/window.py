@@ -1,126 +1,147 @@
 """The candidates that are out for evaluation. Answers are used in the order asked."""
 
 import time
-import zlib
-from typing import Protocol
+from collections.abc import Callable, Iterator
 
-import numpy as np
-
-from ltga.core.evaluator import Answer, Evaluator
-from ltga.core.function import UserFunction
+from ltga.core.log.entry import Entry
+from ltga.core.log.log import Log, block_size
 from ltga.core.result import StopReason
-from ltga.engine.accounts.clock import POLL_SECONDS
 from ltga.engine.accounts.context import Context
-from ltga.engine.accounts.individual import FAILED, Fitness, fitness_of, not_finite
+from ltga.engine.accounts.individual import FAILED, Fitness, fitness_of
 from ltga.engine.accounts.ledger import Stop
+from ltga.engine.fitness.external.outage import ErrorStreak, OutageError
+from ltga.engine.fitness.external.seen import Seen
+from ltga.engine.fitness.external.source import Arrival, Source
 from ltga.engine.kernels.arrays import Bytes
 
-JOURNAL_SECONDS = 0.005  # A function in this process shares one write among calls this quick.
-
-
-class Journal(Protocol):
-    def recall(self, number: int, checksum: int) -> Answer | None: ...
-    def note(self, number: int, checksum: int, answer: Answer) -> None: ...
-    def flush(self) -> None: ...
+FLUSH_SECONDS = 0.005  # A function in this process shares one write among calls this quick.
 
 
 class Window:
-    def __init__(
-        self, context: Context, source: UserFunction | Evaluator, journal: Journal | None
-    ) -> None:
+    """The log's entries from `first_id` on are replayed, and those before it are the `past`."""
+
+    def __init__(self, context: Context, source: Source, log: Log, first_id: int = 0) -> None:
+        self.seen = Seen(context.variables.width)
+        self.streak = ErrorStreak()
+        self.next_id = first_id
+        # Hears of an answer that was paid for, though no lane is waiting for it.
+        self.on_unasked: Callable[[bytes, Fitness], None] = lambda candidate, fitness: None
         self._context, self._ledger, self._clock = context, context.ledger, context.clock
-        self._source, self._journal = source, journal
-        self._asked = 0
+        self._source, self._log = source, log
         self._out: dict[int, bytes] = {}
         self._unsent: list[int] = []
-        self._arrived: dict[int, Answer] = {}
+        self._arrived: dict[int, Entry] = {}
         self._flushed_at = 0.0
-        self._replaying = journal is not None
-        if self._replaying:
+        self._block = block_size(context.variables.width)
+        self._seal_at = first_id + self._block
+        self._replay = log.entries(first_id)
+        self._logged = next(self._replay, None)  # the next entry of the replay
+        self._is_replaying = len(log) > 0
+        if self._is_replaying:
             self._clock.pause()  # That time was counted when it was first spent.
+        source.on_arrival = self._receive
+
+    def past(self) -> Iterator[tuple[bytes, Fitness]]:
+        """The evaluations before the first, which the ledger has counted already."""
+        for entry in self._log.entries():
+            if entry.id >= self.next_id:
+                return
+            yield entry.candidate, self._note(entry)
 
     def evaluate(self, solution: Bytes) -> Fitness:
         """Every other lane has a turn before the answer is used."""
-        ledger = self._ledger
-        ledger.check()
-        if len(self._out) * ledger.variables >= ledger.free:
-            ledger.stop(StopReason.MAX_EVALUATIONS)
-            raise Stop
-        number = self._asked
-        self._asked += 1
-        self._out[number] = solution.tobytes()
-        self._send(number, solution)
+        candidate = solution.tobytes()
+        self._check_budget()
+        # The search has left the way that it took before, or was told of other evaluations.
+        while (
+            (logged := self._logged) and logged.id == self.next_id and logged.candidate != candidate
+        ):
+            self._logged, self.next_id = next(self._replay, None), logged.id + 1
+            self.on_unasked(logged.candidate, self._use(logged))
+            self._check_budget()
+        id_ = self.next_id
+        if logged and logged.id == id_:
+            self._out[id_], self._arrived[id_] = candidate, logged
+            self._logged, self.next_id = next(self._replay, None), id_ + 1
+        else:
+            self._send(id_, candidate, solution)
         self._context.turns.await_turn()
-        while number not in self._arrived:
+        while id_ not in self._arrived:
             self._submit()
-            self._collect(POLL_SECONDS)
-        return self._use(number)
+            self._source.collect()
+        del self._out[id_]
+        fitness = self._use(self._arrived.pop(id_))
+        if fitness is FAILED:
+            self._check_streak()
+        if id_ >= self._seal_at and not self.streak.length:
+            self._log.seal(before=min(self._out, default=self.next_id))
+            self._seal_at = id_ + self._block
+        return fitness
 
     def drain(self) -> None:
         """After an interruption: waits for the answers that no lane is left to use."""
         while len(self._arrived) < len(self._out):
             self._submit()
-            self._collect(POLL_SECONDS)
+            self._source.collect()
         self.salvage()
 
-    def salvage(self) -> list[tuple[Bytes, Fitness]]:
-        """After an interruption: the answers that came but were not yet used."""
-        numbers = sorted(self._arrived)
-        return [
-            (np.frombuffer(self._out[number], np.uint8), self._use(number)) for number in numbers
-        ]
+    def salvage(self) -> None:
+        """After an interruption: uses the answers that have come."""
+        for id_ in sorted(self._arrived):
+            self.on_unasked(self._out.pop(id_), self._use(self._arrived.pop(id_)))
 
-    def _send(self, number: int, solution: Bytes) -> None:
-        if self._journal and (answer := self._journal.recall(number, zlib.crc32(solution.data))):
-            self._arrived[number] = answer
-            return
-        if self._replaying:
-            self._replaying = False
+    def _check_budget(self) -> None:
+        ledger = self._ledger
+        ledger.check()
+        if ledger.tally.ticks + len(self._out) * ledger.variables >= ledger.budget:
+            ledger.stop(StopReason.MAX_EVALUATIONS)
+            raise Stop
+
+    def _send(self, id_: int, candidate: bytes, solution: Bytes) -> None:
+        if self._is_replaying:
+            self._is_replaying = False
             self._clock.resume()
-            self._clock.due[0] = bool(number)  # Its time may have run out already.
+            self._clock.due[0] = 1  # Its time may have run out already.
         self._clock.poll()
-        if isinstance(self._source, UserFunction) and not self._source.batch:
-            self._receive([(number, self._source.evaluate_one(solution))])
-        else:
-            self._unsent.append(number)
-            # Evaluators work on one half of the window while the search makes the other.
-            if not isinstance(self._source, UserFunction) and (
-                2 * len(self._unsent) >= self._context.lanes
-            ):
-                self._submit()
+        self._out[id_], self.next_id = candidate, id_ + 1
+        function = self._source.function
+        if function and not function.batch:
+            self._receive([(id_, function.evaluate_one(solution))])
+            return
+        self._unsent.append(id_)
+        # Evaluators work on one half of the window while the search makes the other.
+        if not function and 2 * len(self._unsent) >= self._context.lanes:
+            self._submit()
 
     def _submit(self) -> None:
-        if not self._unsent:
-            return
-        numbers, self._unsent = self._unsent, []
-        rows = bytearray().join([self._out[number] for number in numbers])
-        batch = np.array(numbers), np.frombuffer(rows, np.uint8).reshape(len(numbers), -1)
-        if isinstance(self._source, UserFunction):
-            self._receive(self._source.evaluate(*batch).one_by_one())
-        else:
-            self._source.submit(*batch)
+        if ids := self._unsent:
+            self._unsent = []
+            self._source.submit(ids, [self._out[id_] for id_ in ids])
 
-    def _collect(self, timeout: float) -> None:
-        if not isinstance(self._source, UserFunction):
-            batches = self._source.collect(timeout)
-            self._receive([answer for batch in batches for answer in batch.one_by_one()])
-        self._clock.poll()
+    def _receive(self, arrivals: list[Arrival]) -> None:
+        for id_, answer in arrivals:
+            self._arrived[id_] = entry = Entry(id_, self._out[id_], answer)
+            self._log.add(entry)
+        if not self._source.function or time.perf_counter() - self._flushed_at > FLUSH_SECONDS:
+            self._log.flush()
+            self._flushed_at = time.perf_counter()
 
-    def _receive(self, answers: list[tuple[int, Answer]]) -> None:
-        self._arrived.update(answers)
-        if self._journal and answers:
-            for number, answer in answers:
-                self._journal.note(number, zlib.crc32(self._out[number]), answer)
-            local = isinstance(self._source, UserFunction)
-            if not local or time.perf_counter() - self._flushed_at > JOURNAL_SECONDS:
-                self._journal.flush()
-                self._flushed_at = time.perf_counter()
-
-    def _use(self, number: int) -> Fitness:
-        answer = self._arrived.pop(number)
-        value, violation, error = answer.value, answer.violation, answer.error
-        del self._out[number]
-        fitness = fitness_of(value, violation, self._context.sign)
-        cause = error or not_finite(value, violation) if fitness is FAILED else ""
-        self._ledger.count_evaluation(cause)
+    def _use(self, entry: Entry) -> Fitness:
+        fitness = self._note(entry)
+        self._ledger.count_evaluation(fitness is FAILED)
         return fitness
+
+    def _note(self, entry: Entry) -> Fitness:
+        fitness = fitness_of(entry.answer.value, entry.answer.violation, self._context.sign)
+        self.seen.add(entry.candidate, fitness)
+        self.streak.note(entry)
+        if fitness is FAILED:
+            self._ledger.explain_failure(entry.answer)
+        return fitness
+
+    def _check_streak(self) -> None:
+        streak = self.streak
+        if streak.witness and streak.is_suspect:
+            if not self._is_replaying and (error := self._source.check([streak.witness])[0].error):
+                raise OutageError(streak, error)
+            streak.dismiss()

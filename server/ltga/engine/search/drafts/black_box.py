@@ -17,6 +17,7 @@ class BlackBoxState(Record):
     function: int  # the address of a compiled function, or 0
     ask: int  # the id() of a callable: it fills in TRIED, or hears that `function` failed
     prefetch: int  # the id() of a callable that has spare lanes evaluate the solution, or 0
+    recall: int  # the id() of a callable that puts the answer of `function` in TRIED, or 0
     sign: float
 
 
@@ -78,9 +79,13 @@ class BlackBoxDraft(NamedTuple):
 
     def call_compiled(self) -> None:
         spend(self.meter, self.poller, len(self.solution))
-        value, violation = call_fitness(
-            self.state.function, self.solution, self.integers, self.reals
-        )
+        if self.state.recall:
+            call_python(self.state.recall)
+            value, violation = self.row(TRIED)
+        else:
+            value, violation = call_fitness(
+                self.state.function, self.solution, self.integers, self.reals
+            )
         if not (math.isfinite(value) and math.isfinite(violation)):
             self.meter.failed_evaluations += 1
             self.set_row(TRIED, (-math.inf, -math.inf))

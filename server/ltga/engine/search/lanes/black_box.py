@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ltga.core.evaluator import Answer
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Cohort, Fitness, Individual
+from ltga.engine.accounts.ledger import FIRST_FAILURES
 from ltga.engine.fitness.compiled import CompiledFunction
 from ltga.engine.fitness.external.oracle import Oracle
 from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Longs
@@ -17,6 +19,7 @@ from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.moves import climb, mix
 
 LONGEST_SLICE = 4096
+SLOW_SECONDS = 1e-4  # for a call, beside which the memo costs little
 CACHE_HITS_PER_EVALUATION = 16  # Free hits would give all effort to a tactic that only repeats.
 
 
@@ -74,7 +77,9 @@ class BlackBoxLane(Lane[BlackBoxDraft]):
 class CompiledLane(BlackBoxLane):
     def __init__(self, context: Context, function: CompiledFunction) -> None:
         self._function = function
-        self._error = ""
+        self._failures: list[Answer] = []  # that the ledger has yet to hear of
+        self._explained = 0
+        self._recalls: list[int] = []  # a callback for each draft
         super().__init__(context)
 
     def _make_draft(self) -> BlackBoxDraft:
@@ -82,9 +87,15 @@ class CompiledLane(BlackBoxLane):
         draft = self._blank_draft(integers, self._function.reals)
 
         def explain_failure() -> None:
-            draft.state.ask = 0
-            self._error = self._function.explain(draft.solution)
+            self._failures.append(answer := self._function.answer(draft.solution))
+            self._explained += 1
+            if not answer.error or self._explained >= FIRST_FAILURES:
+                draft.state.ask = 0
 
+        def recall() -> None:
+            draft.fitness[TRIED] = self._function.memorized(draft.solution, integers)
+
+        self._recalls.append(self._callback(recall))
         draft.state.function = self._function.code.address
         draft.state.ask = self._callback(explain_failure)
         return draft
@@ -94,7 +105,15 @@ class CompiledLane(BlackBoxLane):
             best = Fitness(*draft.fitness[BEST].tolist())
             self.improvements += self.ledger.offer(draft.best, best)
             draft.fitness[BEST] = self.ledger.best_fitness
-        self.ledger.explain_failure(self._error)
+        while self._failures:
+            self.ledger.explain_failure(self._failures.pop(0))
+
+    def _begin_slice(self) -> None:
+        if self._function.memo is not None:  # The clock steers nothing: the answers are the same.
+            is_slow = self.context.clock.seconds > SLOW_SECONDS * self.ledger.evaluations
+            for draft, recall in zip(self.drafts, self._recalls, strict=True):
+                draft.state.recall = recall * is_slow
+        super()._begin_slice()
 
 
 class ExternalLane(BlackBoxLane):
@@ -111,6 +130,10 @@ class ExternalLane(BlackBoxLane):
     @property
     def largest_cohort(self) -> int:
         return 1  # or some lanes would have nothing to ask while the others finish theirs
+
+    def reset(self, seed: int) -> None:
+        super().reset(seed)
+        self._oracle.reset()
 
     @contextmanager
     def prefetching(self) -> Iterator[None]:

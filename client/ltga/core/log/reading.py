@@ -1,0 +1,54 @@
+"""A checkpoint's trials, read without disturbing a run that is writing it."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from ltga.core.errors import SpecError
+from ltga.core.log.entry import Entry, unpack
+from ltga.core.log.file import CheckpointFile
+from ltga.core.log.records import Edition, Progress
+from ltga.core.log.spool import Block, Spool
+from ltga.core.log.trials import Trial, Trials, best_distinct, describe
+
+
+class StoredLog:
+    """One edition, counted from 0, or else the latest. Read it within the file's transaction."""
+
+    def __init__(self, file: CheckpointFile, number: int | None = None) -> None:
+        editions = file.load("editions", list[Edition]) or [Edition("", maximize=True)]
+        self._file, self._latest = file, len(editions) - 1
+        self._number = self._latest if number is None else number
+        if not 0 <= self._number <= self._latest:
+            raise SpecError(f"{file.path} has the editions 0 to {self._latest}, not {number}")
+        self._maximize = editions[self._number].maximize
+        self._describe = partial(describe, editions[self._number].parsed_variables())
+
+    def trials(self) -> Trials:
+        """All of them, to outlive the file."""
+        spool = Spool(self._file.blocks(self._number))
+        if recent := self._recent():
+            spool.append(Block.of(recent))
+        return Trials((spool, self._kept()), self._describe, self._maximize)
+
+    def since(self, first_id: int) -> Iterator[Trial]:
+        return (self._trial(entry) for entry in self._entries(first_id) if entry.id >= first_id)
+
+    def top(self, count: int) -> Iterator[Trial]:
+        entries = self._entries if next(self._entries(), None) else self._kept
+        return map(self._trial, best_distinct(entries, count, self._maximize))
+
+    def _entries(self, first_id: int = 0) -> Iterator[Entry]:
+        blocks = self._file.blocks(self._number, first_id)
+        yield from chain.from_iterable(unpack(block.data) for block in blocks)
+        yield from self._recent()
+
+    def _recent(self) -> list[Entry]:
+        return self._file.recent() if self._number == self._latest else []
+
+    def _kept(self) -> list[Entry]:
+        progress = self._file.load("progress", Progress)
+        return progress.kept if progress and self._number == self._latest else []
+
+    def _trial(self, entry: Entry) -> Trial:
+        return Trial.of(entry, self._describe(entry.candidate))
