@@ -72,6 +72,10 @@ def run(
         clock = stack.enter_context(Clock(cancelled))
         setup = resolve(problem, saved.complete(settings) if saved else settings, evaluator)
         reporter = Reporter(setup, clock, on_update, reported)
+        if reported and saved:  # Its listener has had this already, so it need not be confirmed.
+            reporter.follow(
+                Ledger(len(problem.variables), limits_of(setup), Tally()), saved.progress
+            )
         return _Run(setup, evaluator, clock, reporter).finish(saved)
 
 
@@ -91,9 +95,9 @@ class _Run:
         if self.settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.notice = ""
-        reporter.populations = lambda: list(
-            filter(None, [self.algorithm and self.algorithm.members()])
-        )
+        reporter.populations = lambda: [
+            *filter(None, [self.algorithm.members() if self.algorithm else None])
+        ]
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
         reporter.notice = lambda: (evaluator.notice() if evaluator else "") or self.notice
 
