@@ -85,11 +85,12 @@ class Search:
     def fresh(self, lane: Lane[Any]) -> Individual:
         """A random solution, held by the lane. One that fails is drawn again."""
         tally, draws = self.ledger.tally, 0
+        redraws = REDRAWS if tally.best else 1  # At first, one lane's success does for all.
         while True:
             individual = lane.evaluate(self.random_solution())
             draws += 1
             has_worked = self.ledger.evaluations > tally.failed_evaluations
-            if individual.fitness > FAILED or (has_worked and draws >= REDRAWS):
+            if individual.fitness > FAILED or (has_worked and draws >= redraws):
                 return individual
             # Failures near a warm start say little of the function as a whole.
             failures = draws if self.settings.warm_start else tally.failed_evaluations

@@ -1,0 +1,1 @@
+"""A Gaussian process over the evaluations so far, and the candidates that it proposes."""

@@ -1,0 +1,132 @@
+"""Proposes the candidate with the greatest expected improvement, times its chance to be feasible.
+
+See Jones, Schonlau and Welch (1998), and for the second model Gelbart, Snoek and Adams (2014).
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ltga.core.codec import Codec
+from ltga.engine.accounts.context import Context
+from ltga.engine.accounts.individual import Cohort
+from ltga.engine.kernels.arrays import Bytes, Doubles
+from ltga.engine.model.gaussian.process import Process
+from ltga.engine.model.gaussian.sampling import mutants
+from ltga.engine.model.gaussian.scores import scores
+
+# Far from all evaluations, the model expects a score this many deviations below their mean.
+PESSIMISM = 1.5
+# A fit to few points is too sure of itself. Its deviations are widened, and more so as the best ages.
+BOLDNESS, STALE_BOLDNESS, STALE_AFTER = 1.2, 1.8, 50
+FEASIBLE, INFEASIBLE = 1.5, -0.5  # targets, so that the unknown counts as likely infeasible
+CAUTION = 1.4  # sharpens the chance to be feasible
+PARENTS, LEADERS, KEPT = 16, 3, 12
+FIRST_MUTANTS, LATER_MUTANTS, LATER_ROUNDS = 96, 48, 2
+MOST_PENDING = 128  # that are allowed for
+
+
+@dataclass
+class Proposer:
+    quality: Process  # of the candidates that did not fail
+    feasibility: Process  # of all
+    runners_up: Bytes  # of the last proposal
+
+    @classmethod
+    def over(cls, codec: Codec) -> Self:
+        return cls(Process.over(codec), Process.over(codec), np.empty((0, codec.width), np.uint8))
+
+    def propose(
+        self, context: Context, seen: Cohort, pending: list[bytes], random: np.random.Generator
+    ) -> Bytes | None:
+        """A new candidate that meets the known constraints, or None if it finds none.
+
+        `seen` begins as in the last call, and has an answer that is no failure.
+        """
+        codec = context.variables.codec
+        promise = self._promise(codec, seen, pending)
+        taken = {*_keys(seen.solutions), *pending}
+        parents = seen.solutions[np.lexsort(-seen.fitness.T[::-1])[:PARENTS]]
+        picks = (random.random(FIRST_MUTANTS) ** 2 * len(parents)).astype(np.int64)
+        rows = np.concatenate([self.runners_up, mutants(codec, parents[picks], random)])
+        kept, promises = rows[:0], np.empty(0)
+        for remaining in range(LATER_ROUNDS, -1, -1):
+            new = _not_taken(rows, taken)
+            if context.constraints:
+                new = new[context.constraints.violations(new) == 0]
+            kept = np.concatenate([kept, new])
+            promises = np.concatenate([promises, promise(codec.coordinates(new))])
+            order = np.argsort(-promises, kind="stable")[:KEPT]
+            kept, promises = kept[order], promises[order]
+            if remaining:
+                leaders = kept[:LEADERS] if len(kept) else rows
+                rows = mutants(codec, leaders[np.arange(LATER_MUTANTS) % len(leaders)], random)
+        self.runners_up = kept[1:]
+        return kept[0] if len(kept) else None
+
+    def _promise(
+        self, codec: Codec, seen: Cohort, pending: list[bytes]
+    ) -> Callable[[Doubles], Doubles]:
+        """Brings both models up to date. Gives the logarithm of what is to be maximised."""
+        points, (feasibility, values) = codec.coordinates(seen.solutions), seen.fitness.T
+        is_answered, is_feasible = np.isfinite(feasibility), feasibility == 0
+        if not is_feasible.any():  # Until one is, the aim is to violate less.
+            values, is_feasible = feasibility, is_answered
+        targets = scores(values[is_answered]) + PESSIMISM
+        self.quality.learn(points[is_answered], targets)
+        if has_infeasible := not is_feasible.all():
+            self.feasibility.learn(points, np.where(is_feasible, FEASIBLE, INFEASIBLE))
+
+        # The bar is what the model believes of the best, which a lucky draw does not raise.
+        best = np.argsort(np.where(is_feasible, -values, np.inf), kind="stable")[:PARENTS]
+        rivals, quality = points[best[is_feasible[best]]], self.quality
+        if pending:
+            rows = np.frombuffer(b"".join(pending[-MOST_PENDING:]), np.uint8)
+            awaited = codec.coordinates(rows.reshape(-1, codec.width))
+            quality = quality.expecting(awaited)
+            if has_infeasible:
+                awaited = awaited[self.feasibility.predict(awaited).mean > _UNDECIDED]
+            rivals = np.concatenate([rivals, awaited])
+        bar = self.quality.predict(rivals).mean.max()
+        boldness = np.interp(len(points) - best[0], (0, STALE_AFTER), (BOLDNESS, STALE_BOLDNESS))
+
+        def promise(candidates: Doubles) -> Doubles:
+            mean, deviation = quality.predict(candidates)
+            gain = _log_expected_gain((mean - bar) / (boldness * deviation)) + np.log(deviation)
+            if has_infeasible:
+                mean, deviation = self.feasibility.predict(candidates)
+                gain += np.log(_normal_below(CAUTION * (mean - _UNDECIDED) / deviation) + 1e-12)
+            return gain
+
+        return promise
+
+
+_UNDECIDED = (FEASIBLE + INFEASIBLE) / 2
+
+
+def _keys(rows: Bytes) -> list[bytes]:
+    keys: list[bytes] = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}").ravel().tolist()
+    return keys
+
+
+def _not_taken(rows: Bytes, taken: set[bytes]) -> Bytes:
+    """They are taken from now on."""
+    new = [row for row in dict.fromkeys(_keys(rows)) if row not in taken]
+    taken.update(new)
+    return np.frombuffer(b"".join(new), np.uint8).reshape(-1, rows.shape[1])
+
+
+def _normal_below(bounds: Doubles) -> Doubles:
+    chances: Doubles = np.array(list(map(math.erfc, (-bounds / math.sqrt(2)).tolist()))) / 2
+    return chances
+
+
+def _log_expected_gain(leads: Doubles) -> Doubles:
+    """Of a normal of deviation 1 over 0. Where that would underflow, it keeps only the order."""
+    near = np.maximum(leads, -20.0)
+    gain = near * _normal_below(near) + np.exp(-near * near / 2) / math.sqrt(2 * math.pi)
+    logs: Doubles = np.log(gain) + (leads - near)
+    return logs

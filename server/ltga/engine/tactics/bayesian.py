@@ -1,0 +1,71 @@
+"""Bayesian optimization of an external function's first few hundred evaluations."""
+
+from typing import Self
+
+from msgspec import field
+
+from ltga.engine.accounts.individual import FAILED
+from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.model.blas import one_thread
+from ltga.engine.model.gaussian.process import MOST_VARIABLES
+from ltga.engine.model.gaussian.proposer import Proposer
+from ltga.engine.model.gaussian.sampling import latin_hypercube
+from ltga.engine.search.lanes.black_box import BlackBoxLane
+from ltga.engine.search.search import Search
+from ltga.engine.tactics.tactic import AT_ONCE, SharedState, Tactic
+
+FIRST_SPREAD, FIRST_ANSWERS = 12, 2  # evaluations, and those of them that did not fail
+MOST_EVALUATIONS = 500  # A proposal's cost grows with their square.
+PATIENCE = 150  # evaluations without a gain, after which it gives way
+MOST_MISSES = 3  # proposals in a row that found nothing new
+
+
+class Bayesian(Tactic):
+    spread: list[Bytes] = field(default_factory=list)  # what is left of the first sample
+    proposer: Proposer | None = None
+    pending: list[bytes] = field(default_factory=list)
+    misses: int = 0
+    is_over: bool = False
+
+    @classmethod
+    def suited_to(cls, search: Search) -> Self | None:
+        if not (search.oracle and search.moves and len(search.sizes) <= MOST_VARIABLES):
+            return None
+        spread = latin_hypercube(search.variables.codec, FIRST_SPREAD - 1, search.random)
+        if constraints := search.context.constraints:
+            spread = spread[constraints.violations(spread) == 0]
+        return cls(spread=list(spread))
+
+    def weight(self, search: Search) -> float:
+        if not self.is_over and self._has_had_its_turn(search):
+            self.is_over, self.proposer = True, None
+        self.share.repay(self.share.debt)  # Owing nothing, it goes before every other tactic.
+        return 0.0 if self.is_over else AT_ONCE
+
+    def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
+        assert search.oracle
+        seen, candidate = search.oracle.seen.since(0), None
+        answers = (seen.fitness[:, 0] > FAILED.feasibility).sum()
+        if len(seen.fitness) >= FIRST_SPREAD and answers >= FIRST_ANSWERS:
+            self.proposer = self.proposer or Proposer.over(search.variables.codec)
+            with one_thread():
+                candidate = self.proposer.propose(search.context, seen, self.pending, search.random)
+        elif self.spread:
+            candidate = self.spread.pop()
+        if candidate is None:
+            candidate = search.variables.canonical(search.random_solution())
+        row = candidate.tobytes()
+        is_repeat = row in self.pending or (seen.solutions == candidate).all(axis=1).any()
+        self.misses = self.misses + 1 if is_repeat else 0
+        self.pending.append(row)
+        lane.evaluate(candidate)
+        self.pending.remove(row)
+
+    def _has_had_its_turn(self, search: Search) -> bool:
+        assert search.oracle
+        tally = search.ledger.tally
+        return (
+            len(search.oracle.seen) + len(self.pending) >= MOST_EVALUATIONS
+            or tally.ticks - tally.improved_at >= PATIENCE * len(search.sizes)
+            or self.misses >= MOST_MISSES
+        )
