@@ -1,0 +1,1 @@
+"""Fits a sum of small tables to random samples, which may be rounded, bent or noisy."""
