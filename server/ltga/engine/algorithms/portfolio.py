@@ -15,7 +15,7 @@ from ltga.engine.search.population import MEMBER_BYTES, Population
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.catalogue import TACTICS, AnyTactic
 from ltga.engine.tactics.mixing import Mixing
-from ltga.engine.tactics.tactic import SharedState, Tactic
+from ltga.engine.tactics.tactic import Promise, SharedState, Tactic
 
 
 @dataclass
@@ -67,7 +67,12 @@ class Portfolio(Algorithm):
 
     def _choose(self, search: Search) -> Tactic:
         """The one whose debt is paid off first."""
-        ready = [(tactic, weight) for tactic in self.tactics if (weight := tactic.weight(search))]
+        promises = [tactic.promise(search) for tactic in self.tactics]
+        ready = [
+            (tactic, weight)
+            for tactic, promise in zip(self.tactics, promises, strict=True)
+            if promise in (Promise.NONE, max(promises)) and (weight := tactic.weight(search))
+        ]
         waits = [tactic.share.debt / weight for tactic, weight in ready]
         shortest = min(waits)
         for tactic, weight in ready:

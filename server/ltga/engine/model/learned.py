@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from ltga.core.terms import Terms
 
+LARGEST = 1e250  # A larger fitness stands for "forbidden", and would overflow in sums.
+
 
 class LearnedTerms(NamedTuple):
     terms: Terms  # signed for maximising; the last is a constant

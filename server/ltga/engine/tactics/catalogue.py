@@ -6,6 +6,7 @@ from ltga.engine.tactics.annealing import Annealing
 from ltga.engine.tactics.elimination.tactic import Elimination
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
+from ltga.engine.tactics.regressing import Regressing
 from ltga.engine.tactics.tactic import Tactic
 from ltga.engine.tactics.walking.tactic import Walking
 
@@ -16,6 +17,7 @@ AnyTactic = (
     | Annealing
     | Walking
     | Learning
+    | Regressing
     | Mixing
 )
 # fmt: on

@@ -1,6 +1,5 @@
 """Learns a black box's terms, searches them for free, and evaluates what that finds."""
 
-from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
@@ -8,12 +7,12 @@ from msgspec import field
 
 from ltga.engine.accounts.individual import Individual
 from ltga.engine.model.bisection.isolate import MAX_ORDER, Probe
-from ltga.engine.model.bisection.polynomial import LARGEST, Model, empty_model
+from ltga.engine.model.bisection.polynomial import Model, empty_model
 from ltga.engine.model.bisection.precision import EXACT, Precision, precision_of
 from ltga.engine.model.bisection.probe import TOO_DENSE, Findings, explore, verify
 from ltga.engine.model.bisection.tables import as_terms
-from ltga.engine.model.learned import LearnedTerms
-from ltga.engine.search.lanes.black_box import BlackBoxLane, ExternalLane
+from ltga.engine.model.learned import LARGEST, LearnedTerms
+from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import (
     BEHIND,
@@ -21,6 +20,7 @@ from ltga.engine.tactics.tactic import (
     LEADING,
     NEXT,
     UNPROMISING,
+    Promise,
     SharedState,
     Tactic,
 )
@@ -28,6 +28,8 @@ from ltga.engine.tactics.tactic import (
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 NEIGHBOURS = 8  # of the base, whose answers show how the function rounds
 PROMISING_REACH = 3.0
+QUICK_REACH, TERMS_TO_JUDGE_SPEED = 8.0, 12
+MANY_LANES = 24
 LONG_REACH = 1 / 16  # as a share of the variables
 TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
 FREE_REJECTIONS, REJECTIONS_PER_TERM = 3, 0.25
@@ -50,14 +52,26 @@ class Learning(Tactic):
 
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
-        applies = search.moves and not search.objective and not search.settings.noisy
+        applies = search.moves and not search.objective
         return cls() if applies else None
 
+    def promise(self, search: Search) -> Promise:
+        """A bisection waits for its own earlier answers, so it cannot keep many lanes busy."""
+        if self.findings.agreements >= AGREEMENTS:
+            return Promise.GOOD
+        has_too_many_lanes = len(search.lanes) >= max(search.moves / 4, MANY_LANES)
+        if has_too_many_lanes or self._is_hopeless(search) or not self._is_promising():
+            return Promise.POOR
+        is_early = self.findings.terms < TERMS_TO_JUDGE_SPEED
+        return Promise.GOOD if is_early or self._has_few_terms(search) else Promise.POOR
+
     def learned_terms(self, search: Search) -> LearnedTerms | None:
-        return as_terms(self.model, search.sizes) if self.model else None
+        """Terms that turn up everywhere may be noise, or coarse rounding."""
+        is_sound = self.findings.agreements >= AGREEMENTS or self._has_few_terms(search)
+        return as_terms(self.model, search.sizes) if self.model and is_sound else None
 
     def weight(self, search: Search) -> float:
-        if self._is_hopeless(search) or self.share.running >= _most_lanes(search):
+        if self._is_hopeless(search) or (self.share.running and not search.shares_state):
             return 0.0
         if not self.model:
             first = max(FIRST_SWEEPS * search.moves, FIRST_TURNS * len(search.lanes))
@@ -89,10 +103,11 @@ class Learning(Tactic):
             self._search_model(search, lane, probe)
         else:
             probes = 1 + min(6 + self.findings.terms, MOST_PROBES) // len(search.lanes)
-            is_helped = _most_lanes(search) < len(search.lanes)
-            helpers = lane.prefetching if isinstance(lane, ExternalLane) else nullcontext
-            with helpers() if is_helped else nullcontext():
-                lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
+            lane.perform(explore, self.model, self.findings, probe, probes, AGREEMENTS)
+
+    def _has_few_terms(self, search: Search) -> bool:
+        """If pairs interact, about (variables / reach)² of them are left to find."""
+        return self.findings.reach >= min(len(search.sizes) ** 0.5, QUICK_REACH)
 
     def _is_hopeless(self, search: Search) -> bool:
         reach, density = self.findings.reach, self.findings.density
@@ -136,11 +151,3 @@ def _measure_precision(search: Search, lane: BlackBoxLane, base: Individual) -> 
         neighbour[variable] = (int(neighbour[variable]) + 1) % search.sizes[variable]
         answers.append(lane.evaluate(neighbour).fitness.value)
     return precision_of(np.array([answer for answer in answers if abs(answer) < LARGEST]))
-
-
-def _most_lanes(search: Search) -> int:
-    """With few terms to go round, more would find the same ones; the others help instead."""
-    lanes = len(search.lanes)
-    if not search.shares_state:
-        return 1
-    return lanes // 4 if lanes >= max(search.moves / 4, 24) else lanes

@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 from msgspec import field
 
-from ltga.engine.accounts.individual import LARGEST
 from ltga.engine.kernels.arrays import Doubles
-from ltga.engine.model.learned import LearnedTerms
+from ltga.engine.model.learned import LARGEST, LearnedTerms
 from ltga.engine.model.regression.certain import certain_tables
 from ltga.engine.model.regression.design import Design, Group, design_of
 from ltga.engine.model.regression.levels import Levels
@@ -17,18 +16,19 @@ from ltga.engine.model.regression.stepwise import fit_stepwise
 from ltga.engine.model.regression.tables import Fit
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.tactic import UNPROMISING, Promise, SharedState, Tactic
+from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic
 
 # Samples are counted for each contrast, of which a bit has one.
 FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200
-FIRST_FIT, USUAL_SAMPLES = 3, 20
+FIRST_FIT, FIRST_SAMPLES, USUAL_SAMPLES = 3, 6.5, 16
 MOST_BYTES = 2**26  # of samples
 WEIGHT = 10.0
-PROGRESS = 0.75  # of the unexplained variance; each such fall doubles the samples that it may lead
+PROGRESS = 1.1  # times the parameters of the fit before
+IDLE_SWEEPS = 1.5
 QUICK_GROWTH, SLOW_GROWTH = 1.12, 1.4  # of the samples between fits, with progress and without
 # Work is about a tenth of a nanosecond. A sum of 100 bits takes half of the first to learn.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 4e4
-GOOD_FIT = 0.2  # unexplained; from here on, the fit's own errors decide where its optimum lies
+GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
 MOST_PROPOSALS = 8  # from one fit; halved by each fit that gains nothing
 SAMPLES_PER_PASS = 4  # over the fit, in a search of it
 LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
@@ -36,14 +36,14 @@ LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
 
 class Regressing(Tactic):
     rows: bytearray = field(default_factory=bytearray)
-    answers: list[tuple[float, float]] = []  # each sample's fitness
+    answers: list[tuple[float, float]] = field(default_factory=list)  # each sample's fitness
     value: Fit = field(default_factory=Fit)
     shortfall: Fit = field(default_factory=Fit)  # of the violation, with failure as the worst
     penalty: float = 2.0  # the shortfall's weight against the value, adapted to the proposals
     fitted: int = 0  # samples
     next_fit: float = 0.0
     leads_until: float = 0.0
-    unexplained: float = 1.0  # at its latest progress
+    parameters: int = 0
     work: int = 0
     proposals: int = 0  # left to make from this fit
     fruitless: int = 0
@@ -54,7 +54,7 @@ class Regressing(Tactic):
         contrasts = _levels(search).contrasts
         if not search.oracle or not FEWEST_CONTRASTS <= contrasts <= MOST_CONTRASTS:
             return None
-        return cls(next_fit=FIRST_FIT * contrasts, leads_until=USUAL_SAMPLES * contrasts)
+        return cls(next_fit=FIRST_FIT * contrasts, leads_until=FIRST_SAMPLES * contrasts)
 
     def promise(self, search: Search) -> Promise:
         is_leading = len(self.answers) < self.leads_until and self._can_afford(search)
@@ -62,10 +62,13 @@ class Regressing(Tactic):
 
     def weight(self, search: Search) -> float:
         if self.proposals:
-            return WEIGHT
+            return NEXT
         if search.ledger.evaluations < FIRST_FIT * search.moves or not self._can_afford(search):
             return 0.0
-        return WEIGHT if len(self.answers) < self.leads_until else UNPROMISING
+        if len(self.answers) >= self.leads_until:
+            return UNPROMISING
+        idle = search.ledger.evaluations - search.ledger.tally.improved_at / len(search.sizes)
+        return NEXT if idle > IDLE_SWEEPS * search.moves else WEIGHT
 
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         if self.proposals:
@@ -104,17 +107,18 @@ class Regressing(Tactic):
         self.fitted, levels = len(self.answers), _levels(search)
         self.value, self.shortfall = (
             fit_stepwise(design, answers, fit, levels.allows, partial(self._spend, search))
-            if len(answers) >= 2 * levels.contrasts and np.ptp(answers)
-            else fit
             for (design, answers), fit in zip(
                 self._samples(search, self.fitted), (self.value, self.shortfall), strict=True
             )
         )
         unexplained = max((fit.unexplained for fit, _ in self._fits()), default=1.0)
-        if self.unexplained == 1 or unexplained < PROGRESS * self.unexplained:
-            self.leads_until = max(self.leads_until, 2 * self.fitted)
-            self.unexplained = unexplained
-        is_close = self.leads_until / 3 < self.fitted < self.leads_until
+        earlier, self.parameters = self.parameters, sum(fit.parameters for fit, _ in self._fits())
+        if self.parameters > PROGRESS * earlier:
+            wanted = min(USUAL_SAMPLES * self.parameters, 2 * self.fitted)
+            self.leads_until = max(self.leads_until, wanted)
+        if self.parameters and unexplained > GOOD_FIT:
+            self.leads_until = max(self.leads_until, USUAL_SAMPLES * levels.contrasts)
+        is_close = 10 * levels.contrasts < self.fitted < self.leads_until
         self.next_fit = self.fitted * (QUICK_GROWTH if is_close else SLOW_GROWTH)
         batch = max(MOST_PROPOSALS >> self.fruitless, 1) if unexplained < GOOD_FIT else 1
         self.proposals = batch if self._fits() else 0
@@ -139,7 +143,8 @@ class Regressing(Tactic):
                 tables.append((group, factor * (table + errors)))
         terms, passes = _levels(search).as_terms(tables), self.fitted // SAMPLES_PER_PASS
         best = search.ledger.best_fitness
-        proposal = lane.evaluate(search.solve_other(search, terms, passes)[0])
+        positions, _ = search.solve_other(search, terms, passes)
+        proposal = lane.evaluate(search.variables.codec.widened(positions[np.newaxis])[0])
         change = 2.0 if proposal.fitness.feasibility < 0 else 0.8
         self.penalty = min(max(self.penalty * change, LEAST_PENALTY), MOST_PENALTY)
         if proposal.fitness > best:
@@ -148,4 +153,4 @@ class Regressing(Tactic):
 
 
 def _levels(search: Search) -> Levels:
-    return Levels(search.sizes, np.zeros(len(search.sizes), np.bool_))
+    return Levels(search.sizes, search.variables.codec.ordered)

@@ -1,6 +1,7 @@
 """What the default algorithm needs of a tactic, and what the tactics share."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Self
 
 import msgspec
@@ -20,6 +21,15 @@ BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
 SPECIALIST = 8.0  # times its merit, for a tactic that suits the structure of these very terms
 WIN_MEMORY = 0.7
 MOST_WAITING = 4
+
+
+class Promise(IntEnum):
+    """How well a tactic expects to learn the terms of a black box."""
+
+    NONE = 0  # It does not try to.
+    POOR = 1
+    FAIR = 2
+    GOOD = 3
 
 
 @dataclass
@@ -90,6 +100,10 @@ class Tactic(msgspec.Struct, tag=True, dict=True):
 
     def review(self, search: Search) -> None:
         """Called after every step of any tactic."""
+
+    def promise(self, search: Search) -> Promise:
+        """Of the tactics that learn terms, only the most promising get effort."""
+        return Promise.NONE
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         return None

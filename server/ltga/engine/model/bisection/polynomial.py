@@ -15,6 +15,7 @@ from ltga.engine.accounts.individual import FitnessPair, Individual
 from ltga.engine.kernels.arrays import Bytes, Indices, Ints
 from ltga.engine.kernels.compile import inlined_methods
 from ltga.engine.model.bisection.precision import Precision
+from ltga.engine.model.learned import LARGEST
 
 
 def _layout(**fields: type) -> np.dtype[np.void]:
@@ -40,8 +41,6 @@ _TOTALS = _layout(
 )
 ROUNDING = 1e-11  # Smaller differences, as a share of the largest fitness seen, are no term.
 STEPS_PER_CHANGE = 2  # of that digit
-
-LARGEST = 1e250  # A larger fitness stands for "forbidden", and would overflow in sums.
 
 
 @inlined_methods

@@ -9,11 +9,13 @@ from ltga.engine.kernels.arrays import Doubles
 from ltga.engine.model.regression.design import LARGEST_TABLE, Design, Group, packed
 from ltga.engine.model.regression.link import straightened
 from ltga.engine.model.regression.screen import best_table, idle_link, screen_for
+from ltga.engine.model.regression.signal import has_signal
 from ltga.engine.model.regression.tables import Fit, LeastSquares
 
 MOST_ROUNDS, MOST_PRUNINGS = 8, 3
 WORTH_A_ROUND = 0.9  # of the unexplained variance, left by the round before
 MOST_PARAMETERS = 0.7  # for each sample
+FEWEST_SAMPLES = 2  # for each contrast
 SAMPLES_PER_CELL = 8
 GUESSES, LARGEST_GUESS = 3, 5  # steps that gain nothing at once, and the order that they may reach
 CELL_WORK, CALL_WORK = 100, 200_000  # as against one column of a sample
@@ -26,8 +28,13 @@ def fit_stepwise(
     allows: Callable[[Group], bool],
     spend: Callable[[int], None],
 ) -> Fit:
-    """Goes on from an earlier fit to fewer samples. The answers must not all be equal."""
-    model = LeastSquares(design, *straightened(answers), spend)
+    """Goes on from an earlier fit to fewer samples. It has no tables until something shows."""
+    if len(answers) < FEWEST_SAMPLES * len(design.owners) or not np.ptp(answers):
+        return earlier
+    scores, curves = straightened(answers)
+    if not earlier.tables and not has_signal(design, scores):
+        return earlier
+    model = LeastSquares(design, scores, curves, spend)
     model.tables = earlier.tables
     model.fit(earlier.tables)
     selection = _Selection(model, allows)
@@ -103,5 +110,7 @@ class _Selection:
                 self._design, self._screen, self._groups, members, self._scores, self._largest
             )
             samples, columns = self._design.contrasts.shape
-            self._model.spend(CALL_WORK + columns * (samples + CELL_WORK * self._model.cells(group)))
+            self._model.spend(
+                CALL_WORK + columns * (samples + CELL_WORK * self._model.cells(group))
+            )
         return self._screened[group]

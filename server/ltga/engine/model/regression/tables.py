@@ -25,6 +25,7 @@ class Fit:
     tables: Tables = field(default_factory=dict)
     unexplained: float = 1.0  # the share of the variance, allowing for the parameters
     precision: float = 1.0  # the inverse of a contrast's squared standard error
+    parameters: int = 0
 
 
 def subsets(group: Group) -> Iterable[Group]:
@@ -50,7 +51,7 @@ class LeastSquares:
 
     def result(self) -> Fit:
         freedom = max(len(self.residual) - self.parameters, 1)
-        return Fit(self.tables, self.squares / freedom, freedom**2 / self.squares)
+        return Fit(self.tables, self.squares / freedom, freedom**2 / self.squares, self.parameters)
 
     def cells(self, group: Group) -> int:
         return math.prod(self.sizes[variable] for variable in group)
