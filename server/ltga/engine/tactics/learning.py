@@ -28,8 +28,8 @@ from ltga.engine.tactics.tactic import (
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 NEIGHBOURS = 8  # of the base, whose answers show how the function rounds
 PROMISING_REACH = 3.0
-QUICK_REACH, TERMS_TO_JUDGE_SPEED = 8.0, 12
-MANY_LANES = 24
+QUICK_REACH, TERMS_TO_JUDGE_SPEED = 8.0, 12  # Below that reach, the regression needs fewer answers.
+MANY_LANES, MOVES_PER_LANE = 12, 8  # With fewer moves for each, lanes find the same terms.
 LONG_REACH = 1 / 16  # as a share of the variables
 TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
 FREE_REJECTIONS, REJECTIONS_PER_TERM = 3, 0.25
@@ -59,7 +59,7 @@ class Learning(Tactic):
         """A bisection waits for its own earlier answers, so it cannot keep many lanes busy."""
         if self.findings.agreements >= AGREEMENTS:
             return Promise.GOOD
-        has_too_many_lanes = len(search.lanes) >= max(search.moves / 4, MANY_LANES)
+        has_too_many_lanes = len(search.lanes) >= max(search.moves / MOVES_PER_LANE, MANY_LANES)
         if has_too_many_lanes or self._is_hopeless(search) or not self._is_promising():
             return Promise.POOR
         is_early = self.findings.terms < TERMS_TO_JUDGE_SPEED

@@ -16,7 +16,6 @@ from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes, Doubles
 
 FINALISTS = 4
-PREFETCHES_PER_LANE = 16
 SWEEP_AFTER_REPEATS = 256
 SWEEP_WHEN_CUT_OFF = 4096  # repeats; constraints may leave no way to the other candidates
 STALL_AFTER_REPEATS = 500_000
@@ -27,8 +26,6 @@ class Oracle:
         self.repeats = 0  # cache hits and rejections since the last evaluation
         self._context, self._ledger, self._window = context, context.ledger, window
         self._cache = Cache()
-        # Candidates that a lane expects to ask for. The newest are the most urgent.
-        self.to_prefetch: deque[bytes] = deque(maxlen=PREFETCHES_PER_LANE * context.lanes)
         self._out: set[bytes] = set()
         self._rejected = Cache()
         codec = context.variables.codec
@@ -53,7 +50,6 @@ class Oracle:
     def reset(self) -> None:
         """Forgets what a snapshot and the log do not hold."""
         self.repeats = 0
-        self.to_prefetch.clear()
 
     def fitness(self, solution: Bytes) -> Fitness:
         solution = self._context.variables.canonical(solution)
@@ -70,12 +66,6 @@ class Oracle:
             return self._evaluate(key, solution)
         self._note_repeat()
         return known
-
-    def prefetch(self) -> None:
-        while self.to_prefetch:
-            solution = np.frombuffer(self.to_prefetch.pop(), np.uint8)
-            if not self._rejection(solution := self._context.variables.canonical(solution)):
-                self._evaluate_if_new(solution)
 
     def remember(self, known: Individual) -> bool:
         """Whether the user's word on this fitness is taken."""

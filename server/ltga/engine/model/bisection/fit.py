@@ -32,8 +32,6 @@ def _count_on(draft: BlackBoxDraft, model: Model, group: Indices) -> bool:
 @subroutine
 def fit(draft: BlackBoxDraft, model: Model, group: Indices) -> int:
     """`group` is sorted. 1 if its variables interact all together, else 0, or UNFIT."""
-    while draft.state.prefetch and _count_on(draft, model, group):
-        draft.prefetch()
     interacts = 0
     while _count_on(draft, model, group):
         if not _locate(draft, model, group)[0]:

@@ -9,7 +9,6 @@ from ltga.engine.model.bisection.polynomial import Model
 from ltga.engine.search.drafts.black_box import BlackBoxDraft
 
 MAX_ORDER = 10
-LOOKAHEAD = 3
 AGREES, DISAGREES = 0, 1
 
 
@@ -27,22 +26,6 @@ def _place(draft: BlackBoxDraft, probe: Probe, count: int, order: int, values: B
     for part in (probe.variables[:count], probe.group[:order]):
         for variable in part:
             draft.solution[variable] = values[variable]
-
-
-@subroutine
-def _prefetch_steps(
-    draft: BlackBoxDraft, model: Model, probe: Probe, agrees: int, count: int, order: int
-) -> None:
-    """All that the next steps of a bisection may ask, so that they take the time of one."""
-    for path in range(2**LOOKAHEAD - 1, 0, -1):
-        low, high, turns = agrees, count, path
-        while turns > 1:
-            low, high = ((low + high) // 2, high) if turns & 1 else (low, (low + high) // 2)
-            turns >>= 1
-        if high - low > 1:
-            _place(draft, probe, (low + high) // 2, order, probe.values)
-            draft.prefetch()
-            _place(draft, probe, (low + high) // 2, order, model.base)
 
 
 @subroutine
@@ -74,21 +57,16 @@ def _bisect(
     draft: BlackBoxDraft, model: Model, probe: Probe, count: int, order: int, known: int
 ) -> int:
     """The fewest of the probe's first variables with which the group still disagrees."""
-    agrees, step = 0 if order else 1, 0
-    while True:
+    if order >= 2 and compare(draft, model, probe, 0, order, known) != AGREES:
+        return 0
+    agrees = 0 if order else 1
+    while count - agrees > 1:
         middle = (agrees + count) // 2
-        if draft.state.prefetch and step % LOOKAHEAD == 0:
-            _prefetch_steps(draft, model, probe, agrees, count, order)
-        is_first = step == 0 and order >= 2
-        if is_first and compare(draft, model, probe, 0, order, known) != AGREES:
-            return 0
-        if count - agrees <= 1:
-            return count
         if compare(draft, model, probe, middle, order, known) == AGREES:
             agrees = middle
         else:
             count = middle
-        step += 1
+    return count
 
 
 @inlined

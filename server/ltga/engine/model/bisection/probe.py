@@ -82,11 +82,6 @@ def _is_fitted(model: Model, group: Indices, values: Bytes) -> bool:
 @subroutine
 def _examine(draft: BlackBoxDraft, model: Model, found: Findings, probe: Probe, count: int) -> bool:
     """Whether the model agrees with the probe. If not, it learns a term from it."""
-    for variable in probe.variables[: count if draft.state.prefetch else 0]:
-        if not model.single(variable, probe.values[variable]):
-            draft.solution[variable] = probe.values[variable]
-            draft.prefetch()
-            draft.solution[variable] = model.base[variable]
     for position in range(count):
         variable = probe.variables[position]
         if not model.single(variable, probe.values[variable]):

@@ -65,8 +65,8 @@ class _Selection:
         self._note_residual()
         for seed in seeds:
             if (group := self._grow(seed)) and self._allows(group):
-                for column, row in zip(self._groups, packed([group]), strict=True):
-                    column[len(model.tables)] = row[0]
+                self._groups.members[len(model.tables), : len(group)] = group
+                self._groups.orders[len(model.tables)] = len(group)
                 model.add(group)
                 self._note_residual()
         if has_grown := len(model.tables) > count:

@@ -16,7 +16,6 @@ class BlackBoxState(Record):
     changes: int  # since the last keep or undo
     function: int  # the address of a compiled function, or 0
     ask: int  # the id() of a callable: it fills in TRIED, or hears that `function` failed
-    prefetch: int  # the id() of a callable that has spare lanes evaluate the solution, or 0
     recall: int  # the id() of a callable that puts the answer of `function` in TRIED, or 0
     sign: float
 
@@ -50,10 +49,6 @@ class BlackBoxDraft(NamedTuple):
         else:
             call_python(self.state.ask)
         return self.row(TRIED)
-
-    def prefetch(self) -> None:
-        """Says that this solution will probably be attempted soon."""
-        call_python(self.state.prefetch)
 
     def kept(self) -> FitnessPair:
         return self.row(KEPT)

@@ -121,11 +121,7 @@ class ExternalLane(BlackBoxLane):
 
     def __init__(self, context: Context, oracle: Oracle) -> None:
         self._oracle = oracle
-        self._is_prefetching = False
         super().__init__(context)
-        self._prefetch = self._callback(
-            lambda: oracle.to_prefetch.append(self.draft.solution.tobytes())
-        )
 
     @property
     def largest_cohort(self) -> int:
@@ -135,13 +131,6 @@ class ExternalLane(BlackBoxLane):
         super().reset(seed)
         self._oracle.reset()
 
-    @contextmanager
-    def prefetching(self) -> Iterator[None]:
-        """Meanwhile, other lanes evaluate what this one expects to ask, before their own work."""
-        self._is_prefetching, self.draft.state.prefetch = True, self._prefetch
-        yield
-        self._is_prefetching, self.draft.state.prefetch = False, 0
-
     def _make_draft(self) -> BlackBoxDraft:
         draft = self._blank_draft(np.empty(0, np.int64), np.empty(0))
         oracle, solution, tried = self._oracle, draft.solution, draft.fitness[TRIED].data
@@ -149,8 +138,6 @@ class ExternalLane(BlackBoxLane):
         hit_effort = max(effort // CACHE_HITS_PER_EVALUATION, 1)
 
         def ask() -> None:
-            if oracle.to_prefetch and not self._is_prefetching:
-                oracle.prefetch()
             tried[0], tried[1] = fitness = oracle.fitness(solution)
             if fitness is ledger.best_fitness and not oracle.repeats:
                 self.improvements += 1
