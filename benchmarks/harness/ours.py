@@ -21,13 +21,13 @@ def run(instance: Instance, seed: int, limit: float, *, black_box: bool) -> Hit:
     if black_box or instance.plugin == "trap":
         problem = _disguised(problem, seed)
     result = solve(problem, black_box=black_box, **_goal(instance, seed, limit))
-    reached = instance.reached_by(_objective(problem.terms)(np.array(result.best_solution)))
+    reached = instance.reached_by(objective_of(problem.terms)(np.array(result.best_solution)))
     return Hit(result.seconds, result.evaluations) if reached else MISS
 
 
 def run_counted(instance: Instance, seed: int, limit: float) -> Hit:
     """On a plain Python function that counts its own calls."""
-    objective = _objective(_disguised(_load(instance), seed).terms)
+    objective = objective_of(_disguised(_load(instance), seed).terms)
     calls = 0
 
     def counted(solution: np.ndarray) -> float:
@@ -65,7 +65,7 @@ def _disguised(problem: Problem, seed: int) -> Problem:
     return Problem(problem.variables, problem.maximize, reordered(terms, rng.permutation(size)))
 
 
-def _objective(terms: Terms) -> Callable[[np.ndarray], float]:
+def objective_of(terms: Terms) -> Callable[[np.ndarray], float]:
     arrays = terms.starts, terms.members, terms.strides, terms.bases, terms.values
     return partial(_sum_terms, *arrays)
 
