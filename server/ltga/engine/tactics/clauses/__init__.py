@@ -1,0 +1,1 @@
+"""Tactics for terms over bits that are clauses or hard constraints."""
