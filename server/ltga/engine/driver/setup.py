@@ -11,6 +11,7 @@ from ltga.core.settings import Settings
 from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.algorithms.catalogue import algorithm_named
 from ltga.engine.fitness.terms.check import checked
+from ltga.engine.fitness.terms.condense import condensed
 from ltga.engine.kernels.user_code import is_njit
 from ltga.engine.linkage.metric import Metric
 from ltga.engine.linkage.structure import Structure
@@ -41,6 +42,8 @@ class Setup:
         if problem.terms is not None:
             problem = replace(problem, terms=checked(problem.terms, problem.variables.sizes))
         terms = problem.terms if kind is Kind.TERMS else None
+        if terms is not None:
+            terms = condensed(terms, problem.variables.sizes)
         structure = Structure(problem.variables, terms, settings.interactions)
         metric = build_metric(settings.metric, structure, settings.metric_parameters)
         return cls(problem, settings, kind, structure, metric)

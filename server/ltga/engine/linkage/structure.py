@@ -1,21 +1,24 @@
 """What is known of how a problem's variables interact, before any search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ltga.core.errors import SpecError
+from ltga.core.matrix_terms import MatrixTerms, tiles
+from ltga.core.term_arrays import join_terms, uniform_terms
 from ltga.core.terms import Terms
 from ltga.core.variables import Variables
-from ltga.engine.kernels.arrays import Indices, Ints
+from ltga.engine.kernels.arrays import Doubles, Indices, Ints
 from ltga.engine.kernels.compile import kernel
 
 # A sparse tree's cost grows with these, and what lies past them says little about linkage.
 MAX_DEGREE = 48
 MAX_GROUP = 24
+STRONGEST = 8  # of the pairs in each row of a matrix
 
 
 class Groups(NamedTuple):
@@ -55,6 +58,9 @@ class Structure:
     @cached_property
     def edges(self) -> tuple[Indices, Indices]:
         """Pairs that share a group, each once, with at most MAX_DEGREE at a variable."""
+        if isinstance(self.terms, MatrixTerms):
+            rest = self.terms.rest
+            return replace(self, terms=join_terms([rest, _strongest(self.terms.pairs)])).edges
         assert self.groups is not None
         count = len(self.variables)
         lengths = np.diff(self.groups.starts).astype(np.int64)
@@ -63,6 +69,18 @@ class Structure:
         seen, degrees = np.full(count, -1, np.int32), np.zeros(count, np.int32)
         found = _list_edges(self.groups, first, second, seen, degrees)
         return first[:found].copy(), second[:found].copy()
+
+
+def _strongest(pairs: Doubles) -> Terms:
+    """For each bit, an empty term with its strongest partner in each slab of the columns."""
+    count = len(pairs)
+    width, slabs = -(-count // STRONGEST), []
+    for left in range(0, count, width):
+        found = [np.abs(pairs[rows, left : left + width]).argmax(axis=1) for rows in tiles(count)]
+        slabs.append(np.column_stack([np.arange(count), left + np.concatenate(found)]))
+    ends = np.concatenate(slabs)
+    ends = ends[pairs[ends[:, 0], ends[:, 1]] != 0]
+    return uniform_terms(ends, 0, np.zeros((len(ends), 1)))
 
 
 def positions_of(
