@@ -20,6 +20,7 @@ class Landscape(NamedTuple):
     strides: Ints
     bases: Ints
     scores: Longs  # the signed, scaled value, less a penalty that puts violation first
+    tops: Longs  # each term's best score; empty if all variables are bits, which need none
     link_starts: Indices
     link_terms: Indices
     link_strides: Ints
@@ -37,6 +38,7 @@ def unscored_landscape(terms: Terms, sizes: Ints, pairs: Doubles) -> Landscape:
         terms.strides,
         terms.bases,
         np.empty(len(terms.values), np.int64),
+        np.empty(0, np.int64),
         groups.group_starts,
         groups.groups,
         terms.strides[places],
@@ -61,20 +63,28 @@ def largest_sum(landscape: Landscape, entries: Doubles) -> float:
     for term in range(len(landscape.bases)):
         low, high = reach(landscape, term)
         largest = 0.0
-        for pick in range(low, high + 1):
+        for pick in range(np.uint32(low), np.uint32(high + 1)):
             largest = max(largest, abs(entries[pick]))
         total += largest
     return total
 
 
+def with_scores(landscape: Landscape, scores: Longs) -> Landscape:
+    scored = landscape._replace(scores=scores)
+    return scored._replace(tops=tops_of(scored)) if landscape.sizes.max() > 2 else scored
+
+
+def tops_of(landscape: Landscape) -> Longs:
+    tops = np.empty(len(landscape.bases), np.int64)
+    _find_tops(landscape, tops)
+    return tops
+
+
 @kernel
-def best_conceivable(landscape: Landscape) -> int:
-    """The score if every term were at its best."""
-    total = 0
-    for term in range(len(landscape.bases)):
+def _find_tops(landscape: Landscape, tops: Longs) -> None:
+    for term in range(len(tops)):
         low, high = reach(landscape, term)
         best = landscape.scores[low]
-        for pick in range(low, high + 1):
+        for pick in range(np.uint32(low), np.uint32(high + 1)):
             best = max(best, landscape.scores[pick])
-        total += best
-    return total
+        tops[term] = best

@@ -10,7 +10,7 @@ import numpy as np
 from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.terms import Terms
 from ltga.engine.accounts.individual import Fitness, fitness_of
-from ltga.engine.fitness.terms.landscape import Landscape, best_conceivable
+from ltga.engine.fitness.terms.landscape import Landscape, tops_of, with_scores
 from ltga.engine.fitness.terms.quadratic import Couplings, Replicas, couplings_of
 from ltga.engine.fitness.terms.scoring import build_landscape
 from ltga.engine.fitness.terms.whole import pack, sum_each, sum_pairs, sum_terms
@@ -74,7 +74,7 @@ class Objective:
 
     @cached_property
     def _bound(self) -> int:
-        return best_conceivable(self.landscape)
+        return int(tops_of(self.landscape).sum())
 
     @cached_property
     def _tells_entries_apart(self) -> bool:
@@ -93,7 +93,7 @@ class Objective:
         """With the least violation costing only so many typical values."""
         values, unit = self._values
         scores = values - self.scoring.steps * int(strictness * unit)
-        landscape = self.landscape._replace(scores=scores)
+        landscape = with_scores(self.landscape, scores)
         couplings = self.couplings and couplings_of(landscape)
         return landscape, couplings and Replicas.of(couplings)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.terms import Terms
-from ltga.engine.fitness.terms.landscape import Landscape, largest_sum, unscored_landscape
+from ltga.engine.fitness.terms.landscape import Landscape, largest_sum, unscored_landscape, with_scores
 from ltga.engine.kernels.arrays import Doubles, Ints, Longs
 
 SCORE_BITS = 61  # leaves room for the difference of two scores
@@ -48,7 +48,7 @@ def build_landscape(terms: Terms, sizes: Ints, sign: float) -> tuple[Landscape, 
     if len(steps):
         landscape.scores[:] -= steps * penalty
     scoring = Scoring(scale, penalty, steps, bool(has_exact_values), has_exact_violations)
-    return landscape._replace(pair_scale=sign * scale), scoring
+    return with_scores(landscape._replace(pair_scale=sign * scale), landscape.scores), scoring
 
 
 def _steps(landscape: Landscape, violations: Doubles, room: int) -> tuple[Longs, bool]:

@@ -53,17 +53,29 @@ class TermDraft(NamedTuple):
         return total
 
     def best_move(self, variable: int) -> tuple[int, int]:
-        """The largest gain of another value, and that value."""
-        current = np.int64(self.solution[variable])
-        if self.landscape.sizes[variable] == 2:
-            return self.gain(variable, int(1 - current)), int(1 - current)
-        best_gain, best_value = 0, int(current)
-        for value in range(self.landscape.sizes[variable]):
-            if value != current:
-                gain = self.gain(variable, value)
-                if gain > best_gain or best_value == current:
-                    best_gain, best_value = gain, value
-        return best_gain, best_value
+        """The largest gain of another value, and that value. A gain below 1 is only a bound."""
+        land, current = self.landscape, np.int64(self.solution[variable])
+        if land.sizes[variable] <= 2:
+            other = int(land.sizes[variable] - 1 - current)
+            return self.gain(variable, other), other
+        # A value is given up once its terms fall further short of their best than they do now.
+        first, end = land.link_starts[variable], land.link_starts[variable + 1]
+        shortfall = 0
+        for link in range(first, end):
+            term = land.link_terms[link]
+            shortfall += land.tops[term] - land.scores[np.uint32(self.picks[term])]
+        least, best_value = shortfall, int(current)
+        for value in range(land.sizes[variable]):
+            short = 0
+            for link in range(first, end):
+                term = land.link_terms[link]
+                pick = self.picks[term] + land.link_strides[link] * (value - current)
+                short += land.tops[term] - land.scores[np.uint32(pick)]
+                if short >= least:
+                    break
+            if short < least:
+                least, best_value = short, value
+        return shortfall - least, best_value
 
     def assign(self, variable: int, value: int) -> None:
         """A change that cannot be undone."""

@@ -40,7 +40,11 @@ def typical_loss(draft: TermDraft) -> float:
     """The mean of what a variable's best move loses, for a draft at a local optimum."""
     total, count = 0.0, 0
     for variable in range(len(draft.solution)):
-        total -= draft.best_move(variable)[0]
+        least = math.inf
+        for value in range(draft.landscape.sizes[variable]):
+            if value != draft.solution[variable]:
+                least = min(least, -draft.gain(variable, value))
+        total += least if least < math.inf else 0.0
         count += draft.landscape.link_starts[variable + 1] > draft.landscape.link_starts[variable]
     return total / max(count, 1)
 
