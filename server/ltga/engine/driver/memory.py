@@ -1,5 +1,6 @@
 """How much memory a run may come to need."""
 
+from ltga.core.matrix_terms import MatrixTerms
 from ltga.engine.driver.setup import Kind, Setup
 from ltga.engine.fitness.external import cache
 from ltga.engine.fitness.external.seen import Seen
@@ -11,6 +12,11 @@ def estimate_memory(setup: Setup) -> int:
     count, lanes, terms = len(problem.variables), settings.parallelism or 1, problem.terms
     width = problem.variables.width
     total = 300 * count + lanes * (16 * width + 20_000)
+    if isinstance(dense := setup.structure.terms, MatrixTerms):
+        total += 12 * dense.pairs.size  # and a narrower copy to search
+        terms = dense.rest if terms is dense else terms
+    elif isinstance(terms, MatrixTerms):  # As a black box, it gets a term for each pair.
+        total, terms = total + 140 * terms.pairs.size, terms.rest
     if terms is not None:
         total += 60 * len(terms.members) + 50 * len(terms) + 32 * len(terms.values)
     if terms is not None and kind is Kind.TERMS:

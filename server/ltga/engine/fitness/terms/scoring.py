@@ -7,7 +7,12 @@ import numpy as np
 
 from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.terms import Terms
-from ltga.engine.fitness.terms.landscape import Landscape, largest_sum, unscored_landscape, with_scores
+from ltga.engine.fitness.terms.landscape import (
+    Landscape,
+    largest_sum,
+    unscored_landscape,
+    with_scores,
+)
 from ltga.engine.kernels.arrays import Doubles, Ints, Longs
 
 SCORE_BITS = 61  # leaves room for the difference of two scores
