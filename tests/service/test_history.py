@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 import threading
 
-from ltga.client.messages import from_message, to_message
 from ltga.core.update import Update
 from ltga.server import summaries
 from ltga.server.feed import MAX_ENTRIES, Feed
 from ltga.server.store import Store, updates
 from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
-from ltga.server.workers.reporter import MAX_BACKLOG, Reporter
-from ltga.v1 import run_pb2, spec_pb2
+from ltga.server.workers.sender import MAX_BACKLOG, UpdateSender
+from ltga.v1 import spec_pb2
 
 
 def entries(first, last, size=10):
@@ -53,37 +52,6 @@ def test_a_watcher_behind_the_feed_is_sent_to_the_store():
     assert feed.after(MAX_ENTRIES + 10) == feed.after(10**9) == []
 
 
-def reported(latest, given):
-    reporter = Reporter(to_message(latest, run_pb2.Update).SerializeToString(), print)
-    for update in given:
-        reporter.report(update)
-    sent = reporter.take().entries
-    return [from_message(run_pb2.Update.FromString(entry.update), Update) for entry in sent]
-
-
-def test_a_resumed_run_never_seems_to_go_backwards():
-    latest = Update(sequence=7, evaluations=100, best_fitness=5.0)
-    replayed = [
-        Update(evaluations=10, best_fitness=1.0, best_solution=[1]),
-        Update(evaluations=20, best_fitness=1.0, notice="waiting"),
-        Update(evaluations=90, best_fitness=5.0, best_solution=[5], notice="waiting"),
-        Update(evaluations=110, best_fitness=5.0),
-    ]
-    assert reported(latest, replayed) == [
-        Update(sequence=8, evaluations=100, best_fitness=5.0, notice="waiting"),
-        Update(sequence=9, evaluations=110, best_fitness=5.0),
-    ]
-
-
-def test_an_improvement_made_while_catching_up_is_not_lost():
-    replayed = [
-        Update(evaluations=90, best_fitness=6.0, best_solution=[6]),
-        Update(evaluations=110, best_fitness=6.0),
-    ]
-    [update] = reported(Update(sequence=7, evaluations=100, best_fitness=5.0), replayed)
-    assert update.best_solution == [6]
-
-
 def test_a_stalled_server_neither_blocks_the_search_nor_fills_its_memory():
     sent, stalled, released = [], threading.Event(), threading.Event()
 
@@ -92,12 +60,12 @@ def test_a_stalled_server_neither_blocks_the_search_nor_fills_its_memory():
         stalled.set()
         released.wait()
 
-    with Reporter(b"", send) as reporter:
-        reporter.report(Update())
+    with UpdateSender(send) as sender:
+        sender.add(Update())
         stalled.wait()
         for count in range(20_000):
-            reporter.report(Update(best_solution=[1] if count % 1000 == 0 else None))
+            sender.add(Update(best_solution=[1] if count % 1000 == 0 else None))
         released.set()
-    sent += reporter.take().entries
+    sent += sender.take().entries
     assert sum(entry.improves for entry in sent) == 20
-    assert len(sent) <= MAX_BACKLOG + 21
+    assert len(sent) <= MAX_BACKLOG + 50

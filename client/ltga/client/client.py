@@ -17,12 +17,14 @@ from ltga.client.errors import StateError, UnavailableError
 from ltga.client.messages import from_message, to_message
 from ltga.client.relabel import for_caller
 from ltga.client.run import Run
+from ltga.client.served_trials import served_trials
 from ltga.client.submission import Submission, constraints_pool, submission_of
 from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.function import UserFunction
 from ltga.core.listeners import Listener, OnUpdate, as_listener
+from ltga.core.log.trials import Trials
 from ltga.core.plugin_info import PluginInfo
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from ltga.client.evaluation.pool_evaluators import PoolEvaluators
 
 PARTING_SECONDS = 1.5  # for which a caller who is leaving tries to reach a lost server
+FETCHED_AT_ONCE = 20_000  # trials; more would delay a result that may be all the caller wants
 
 
 class Client:
@@ -95,7 +98,11 @@ class Client:
                 )
             run_id = self._create(submission, request_id)
             stack.callback(self._variables.pop, run_id, None)
-            return self._wait_or_cancel(run_id, _listener(on_update, evaluators))
+            result = self._wait_or_cancel(run_id, _listener(on_update, evaluators))
+        if submission.problem.plugin == "remote" and result.evaluations <= FETCHED_AT_ONCE:
+            with contextlib.suppress(LtgaError):  # Their first use tries again.
+                len(result.trials)
+        return _unless_failed(result)
 
     def submit(
         self,
@@ -153,6 +160,11 @@ class Client:
     def get(self, run_id: str) -> Run:
         return self._read_run(self._connection.call("GetRun", api.GetRunRequest(run_id=run_id)))
 
+    def trials(self, run_id: str) -> Trials:
+        """Each evaluation so far, of a run that has ended or not."""
+        maximize = bool(self.get(run_id).settings.maximize)
+        return served_trials(self.endpoint, run_id, maximize, self._variables.get(run_id))
+
     def cancel(self, run_id: str) -> Run:
         """Ends the run, and gives it with its best so far."""
         return self._cancel(run_id, math.inf)
@@ -192,9 +204,12 @@ class Client:
 
     def _read_run(self, message: Any) -> Run:
         run = from_message(message, Run)
-        return replace(
-            run, result=run.result and for_caller(run.result, self._variables.get(run.id))
-        )
+        return replace(run, result=run.result and self._for_caller(run.id, run.result))
+
+    def _for_caller(self, run_id: str, result: Result) -> Result:
+        variables = self._variables.get(run_id)
+        trials = served_trials(self.endpoint, run_id, result.maximize, variables)
+        return for_caller(result, variables).with_trials(trials)
 
     def _wait_or_cancel(self, run_id: str, listener: Listener | None) -> Result:
         """The caller never learns the id, so could neither stop the run nor ask for its best.
@@ -208,7 +223,7 @@ class Client:
                 result = _ended(self._cancel(run_id, PARTING_SECONDS))
         except (UnavailableError, LimitError) as error:
             raise type(error)(f"{error}; the server keeps run {run_id}") from None
-        return _unless_failed(result)
+        return result
 
     def _give_up(self, run_id: str, error: BaseException) -> None:
         best = None
@@ -217,7 +232,7 @@ class Client:
         ours = isinstance(error, LtgaError) and not isinstance(error, RunError)
         if ours and best and best.best_solution:
             failed = replace(best, stop_reason=StopReason.FAILED, error=str(error))
-            raise RunError(failed.error, failed) from error
+            raise RunError(failed.error, failed.with_trials(best.trials)) from error
 
     def _wait(
         self,
@@ -236,7 +251,7 @@ class Client:
                 except BaseException as error:
                     if_listener_fails(error)
                     raise
-        return for_caller(from_message(response.result, Result), variables)
+        return self._for_caller(run_id, from_message(response.result, Result))
 
     def _with_starts(self, keywords: dict[str, Any]) -> dict[str, Any]:
         """With the results of the runs that `warm_start` names."""

@@ -74,6 +74,11 @@ class OptimizerServiceStub(object):
                 request_serializer=ltga_dot_v1_dot_optimizer__pb2.WatchRunRequest.SerializeToString,
                 response_deserializer=ltga_dot_v1_dot_optimizer__pb2.WatchRunResponse.FromString,
                 _registered_method=True)
+        self.ListTrials = channel.unary_unary(
+                '/ltga.v1.OptimizerService/ListTrials',
+                request_serializer=ltga_dot_v1_dot_optimizer__pb2.ListTrialsRequest.SerializeToString,
+                response_deserializer=ltga_dot_v1_dot_optimizer__pb2.ListTrialsResponse.FromString,
+                _registered_method=True)
         self.CancelRun = channel.unary_unary(
                 '/ltga.v1.OptimizerService/CancelRun',
                 request_serializer=ltga_dot_v1_dot_optimizer__pb2.CancelRunRequest.SerializeToString,
@@ -150,6 +155,13 @@ class OptimizerServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListTrials(self, request, context):
+        """Lists a run's evaluations in the order asked, or its best, while it goes on or afterwards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CancelRun(self, request, context):
         """Ends a run and answers with its best so far. A run that has ended is left as it is.
         """
@@ -205,6 +217,11 @@ def add_OptimizerServiceServicer_to_server(servicer, server):
                     servicer.WatchRun,
                     request_deserializer=ltga_dot_v1_dot_optimizer__pb2.WatchRunRequest.FromString,
                     response_serializer=ltga_dot_v1_dot_optimizer__pb2.WatchRunResponse.SerializeToString,
+            ),
+            'ListTrials': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTrials,
+                    request_deserializer=ltga_dot_v1_dot_optimizer__pb2.ListTrialsRequest.FromString,
+                    response_serializer=ltga_dot_v1_dot_optimizer__pb2.ListTrialsResponse.SerializeToString,
             ),
             'CancelRun': grpc.unary_unary_rpc_method_handler(
                     servicer.CancelRun,
@@ -376,6 +393,33 @@ class OptimizerService(object):
             '/ltga.v1.OptimizerService/WatchRun',
             ltga_dot_v1_dot_optimizer__pb2.WatchRunRequest.SerializeToString,
             ltga_dot_v1_dot_optimizer__pb2.WatchRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTrials(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ltga.v1.OptimizerService/ListTrials',
+            ltga_dot_v1_dot_optimizer__pb2.ListTrialsRequest.SerializeToString,
+            ltga_dot_v1_dot_optimizer__pb2.ListTrialsResponse.FromString,
             options,
             channel_credentials,
             insecure,

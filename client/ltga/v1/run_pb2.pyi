@@ -164,3 +164,23 @@ class Result(_message.Message):
     interactions: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Interaction]
     model: str
     def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+
+class Trial(_message.Message):
+    __slots__ = ("id", "solution", "values_json", "fitness", "violation", "error", "extras_json", "duration")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    VALUES_JSON_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_FIELD_NUMBER: _ClassVar[int]
+    VIOLATION_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    EXTRAS_JSON_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    solution: _containers.RepeatedScalarFieldContainer[int]
+    values_json: str
+    fitness: float
+    violation: float
+    error: str
+    extras_json: str
+    duration: float
+    def __init__(self, id: _Optional[int] = ..., solution: _Optional[_Iterable[int]] = ..., values_json: _Optional[str] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., error: _Optional[str] = ..., extras_json: _Optional[str] = ..., duration: _Optional[float] = ...) -> None: ...

@@ -20,6 +20,7 @@ COMMANDS = {
     "submit": "submit",
     "watch": "watch",
     "result": "result",
+    "trials": "trials",
     "cancel": "cancel",
     "continue": "continue_run",
     "delete": "delete",

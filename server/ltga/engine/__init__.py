@@ -10,6 +10,8 @@ from ltga.core.additive import Term, additive_problem
 from ltga.core.choice import Choice
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES, check_limit
+from ltga.core.log.file import remove_checkpoint
+from ltga.core.log.trials import Trial
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
 from ltga.core.quadratic import matrix_terms, pair_terms
@@ -67,6 +69,7 @@ __all__ = [
     "Structure",
     "Term",
     "Terms",
+    "Trial",
     "Update",
     "Variables",
     "Words",

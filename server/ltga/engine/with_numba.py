@@ -1,6 +1,5 @@
 """The public names that load numba."""
 
-from ltga.core.log.file import remove_checkpoint as remove_checkpoint
 from ltga.engine.algorithms.catalogue import algorithms_with as algorithms_with
 from ltga.engine.driver.memory import estimate_memory as estimate_memory
 from ltga.engine.driver.resolve import resolve as resolve

@@ -29,11 +29,6 @@ QUEUED_NOTICE = "queued: waiting for other runs to end"
 SAVE_AGAIN_SECONDS = 1.0
 DESERTED_SECONDS = 1.0
 NOTHING_NEW = Progress([], b"")
-_CUT_SHORT = (
-    run_pb2.STOP_REASON_CANCELLED,
-    run_pb2.STOP_REASON_FAILED,
-    run_pb2.STOP_REASON_MAX_SECONDS,
-)
 
 
 @dataclass(frozen=True)
@@ -106,11 +101,7 @@ class Execution:
         try:
             async with asyncio.timeout(0 if self._stopping else None) as self._deadline:
                 finished = await self._search_in_turn()
-            result = run_pb2.Result.FromString(finished.result)
-            reason, message = result.stop_reason, result.error
-            # Cut short while resuming, a run may know less than it has already reported.
-            if reason not in _CUT_SHORT or result.evaluations >= self._latest().evaluations:
-                return finished.progress, result
+            return finished.progress, run_pb2.Result.FromString(finished.result)
         except TimeoutError:
             reason, message = run_pb2.STOP_REASON_CANCELLED, ""
         except LtgaError as error:
@@ -191,6 +182,7 @@ class Execution:
         return worker, plan
 
     async def _drive(self, worker: WorkerProcess, plan: Plan) -> Finished:
+        reported = self.feed.latest and await self._with.store.reported(self.id)
         async with contextlib.AsyncExitStack() as stack:
             if plan.pool is not None:
                 variables, settings = await asyncio.to_thread(_for_evaluators, plan)
@@ -199,7 +191,7 @@ class Execution:
                     worker.hand_over(await stack.enter_async_context(attached))
                 stack.callback(asyncio.create_task(self._make_way(worker, plan.pool)).cancel)
             event("run started", run=self.id, pid=worker.pid)
-            await worker.send(Start(str(self._with.store.checkpoint(self.id)), self.feed.latest))
+            await worker.send(Start(str(self._with.store.checkpoint(self.id)), reported))
             self._searching = worker
             while isinstance(reply := await worker.receive(), Progress):
                 await self._record(reply)

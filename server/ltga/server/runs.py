@@ -15,9 +15,11 @@ from ltga.server.store import Unfinished
 from ltga.server.workers.protocol import ListPlugins, Needs, Plan
 from ltga.server.workers.worker import CrowdedError, WorkerProcess
 from ltga.v1 import run_pb2, spec_pb2
+from ltga.v1.optimizer_pb2 import ListTrialsResponse
 
 MAX_REQUEST_ID = 200
 MAX_CHECKS = 8  # specs that workers check at a time
+MAX_READERS = 2  # of trials; more threads would starve the loop
 
 # Stores a checked run. Gives an id instead if a repeat of the request has been quicker.
 Accept = Callable[[Plan], Awaitable[Unfinished | str]]
@@ -29,6 +31,7 @@ class Runs:
         self._store, self._workers = facilities.store, facilities.workers
         self._max_queued = max_queued
         self._checks = asyncio.Semaphore(MAX_CHECKS)
+        self._readers = asyncio.Semaphore(MAX_READERS)
         self._arriving = 0
         self.live: dict[str, Execution] = {}
         self.draining = False
@@ -88,6 +91,10 @@ class Runs:
     async def page(self, before: int, size: int, unfinished: bool) -> tuple[list[run_pb2.Run], int]:
         runs, following = await self._store.page(before, size, unfinished)
         return [_as_it_stands(run, self.live.get(run.id)) for run in runs], following
+
+    async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
+        async with self._readers:
+            return await self._store.trials(run_id, start, size, top)
 
     async def cancel(self, run_id: str) -> run_pb2.Run:
         if execution := self.live.get(run_id):

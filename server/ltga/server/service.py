@@ -22,6 +22,7 @@ from ltga.v1 import optimizer_pb2_grpc, run_pb2
 Context = grpc.aio.ServicerContext[Any, Any]
 
 DEFAULT_PAGE, MAX_PAGE = 100, 1000
+MAX_TRIALS_PAGE, MAX_TOP = 10_000, 100_000
 # Percent-encoding can triple this, and clients refuse a status of over about 7 KB.
 MAX_DETAIL_BYTES = 2000
 _OWN_STATUS = ((REFUSED, "1"),)
@@ -52,14 +53,18 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         self, request: api.ListRunsRequest, context: Context
     ) -> api.ListRunsResponse:
         async with _statuses(context):
-            token = request.page_token or str(MAX_EXACT_INTEGER)
-            if not (token.isdecimal() and len(token) <= 18):
-                raise SpecError("page_token must be the next_page_token of an earlier page")
-            if request.page_size < 0:
-                raise SpecError(f"page_size must be 0 or more, not {request.page_size}")
-            size = min(request.page_size or DEFAULT_PAGE, MAX_PAGE)
-            runs, following = await self._runs.page(int(token), size, request.unfinished)
+            before, size = _paging(request, MAX_EXACT_INTEGER, MAX_PAGE)
+            runs, following = await self._runs.page(before, size, request.unfinished)
             return api.ListRunsResponse(runs=runs, next_page_token=str(following or ""))
+
+    async def ListTrials(
+        self, request: api.ListTrialsRequest, context: Context
+    ) -> api.ListTrialsResponse:
+        async with _statuses(context):
+            if not 0 <= request.top <= MAX_TOP:
+                raise SpecError(f"top must be 0 to {MAX_TOP:,}, not {request.top}")
+            start, size = _paging(request, 0, MAX_TRIALS_PAGE)
+            return await self._runs.trials(request.run_id, start, size, request.top)
 
     async def WatchRun(self, request: api.WatchRunRequest, context: Context) -> None:
         async with _statuses(context), self._watchers.seat():
@@ -100,6 +105,18 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
             run_id, after, lambda update: context.write(response(update=update))
         )
         await context.write(response(result=result))
+
+
+def _paging(
+    request: api.ListRunsRequest | api.ListTrialsRequest, first: int, most: int
+) -> tuple[int, int]:
+    """Where the page begins, and its size."""
+    token = request.page_token or str(first)
+    if not (token.isdecimal() and len(token) <= 18):
+        raise SpecError("page_token must be the next_page_token of an earlier page")
+    if request.page_size < 0:
+        raise SpecError(f"page_size must be 0 or more, not {request.page_size}")
+    return int(token), min(request.page_size or DEFAULT_PAGE, most)
 
 
 async def _accept(context: Context) -> None:

@@ -65,7 +65,7 @@ def best_so_far(settings: spec_pb2.Settings, updates: Iterable[run_pb2.Update]) 
     """A result without a stop reason: the last improvement, with the last update's counts."""
     history, best, latest = [], run_pb2.Update(), run_pb2.Update()
     for update in updates:
-        best = update if update.best_solution else best
+        best = update if update.best_solution or not update.HasField("best_fitness") else best
         history.append(latest := _without(update, "best_solution", "best_values", "tree"))
     shared = run_pb2.Result.DESCRIPTOR.fields_by_name
     known = {f.name: value for f, value in latest.ListFields() if f.name in shared}

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TextIO
 
 from ltga.core.plain import plain_mapping
 from ltga.core.progress.sink import MEASURES, TextSink
@@ -25,14 +25,16 @@ class Csv(TextSink):
         named = plain_mapping((update.best_values or {}) | dict.fromkeys(update.inactive or ()))
         if self._best_values is None:
             self._best_values = {}
-            self._write_row([*_COLUMNS, *(f"best_values.{name}" for name in named)])
+            write_row(self, [*_COLUMNS, *(f"best_values.{name}" for name in named)])
         self._best_values |= named
         measures = [getattr(update, column) for column in _COLUMNS]
-        self._write_row([*measures, *self._best_values.values()])
+        write_row(self, [*measures, *self._best_values.values()])
 
-    def _write_row(self, cells: Iterable[Any]) -> None:
-        writer = csv.writer(self, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
+
+def write_row(file: TextIO | TextSink, cells: Iterable[Any]) -> None:
+    """Text stays text, even where a spreadsheet would take it for a formula."""
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
 
 
 def _as_text(cell: str) -> str:

@@ -1,5 +1,6 @@
 """The runs on disk: their specs, updates, results and checkpoints."""
 
+import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
@@ -7,12 +8,11 @@ from typing import Any
 
 from ltga.client.errors import NotFoundError, RequestIdError, StateError
 from ltga.server import summaries
-from ltga.server.store import updates
+from ltga.server.store import trials, updates
 from ltga.server.store.database import CHECKPOINTS, Database
 from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
 from ltga.v1 import run_pb2
-
-PAGE_BYTES = 2**21  # within the 4 MiB that gRPC clients accept by default
+from ltga.v1.optimizer_pb2 import ListTrialsResponse
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Store:
             runs: list[run_pb2.Run] = []
             taken = 0
             for number, run, progress in rows:
-                if len(runs) == size or taken > PAGE_BYTES:
+                if len(runs) == size or taken > trials.PAGE_BYTES:
                     return runs, number + 1
                 runs.append(_run(run, progress))
                 taken += runs[-1].ByteSize()
@@ -146,6 +146,23 @@ class Store:
             return [] if result is None else run_pb2.Result.FromString(result)
 
         return await self._database.read(events)
+
+    async def reported(self, run_id: str) -> bytes:
+        """The last update, with the best solution so far."""
+
+        def reported(db: Connection) -> bytes:
+            (progress,) = _row(db, "SELECT progress FROM runs WHERE id = ?", run_id)
+            latest, best = run_pb2.Update.FromString(progress), updates.last_improvement(db, run_id)
+            if latest.HasField("best_fitness"):
+                latest.best_solution.extend(best.best_solution)
+                latest.best_values.extend(best.best_values)
+            return latest.SerializeToString()
+
+        return await self._database.read(reported)
+
+    async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
+        await self._database.read(lambda db: _listed(db, run_id))
+        return await asyncio.to_thread(trials.page, self.checkpoint(run_id), start, size, top)
 
     async def best_so_far(self, run_id: str) -> run_pb2.Result:
         """From the stored updates, for a run whose worker cannot say."""

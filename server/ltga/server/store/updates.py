@@ -1,8 +1,10 @@
 """A run's stored updates: all that improve, and a bounded selection of the rest."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from sqlite3 import Connection
 
+from ltga.core.update import thinned
 from ltga.server.workers.protocol import Entry, Progress
 from ltga.v1 import run_pb2
 
@@ -49,20 +51,15 @@ def every(db: Connection, run_id: str) -> Iterator[run_pb2.Update]:
         yield run_pb2.Update.FromString(body)
 
 
+def last_improvement(db: Connection, run_id: str) -> run_pb2.Update:
+    query = "SELECT body FROM updates WHERE id = ? AND improves ORDER BY sequence DESC LIMIT 1"
+    return run_pb2.Update.FromString(next(db.execute(query, (run_id,)), [b""])[0])
+
+
 def _thin(db: Connection, run_id: str) -> None:
-    """Drops every second one, but never the newest."""
-    db.execute(
-        """DELETE FROM updates WHERE rowid IN (
-            SELECT rowid FROM (
-                SELECT rowid, row_number() OVER (ORDER BY sequence DESC) AS age
-                FROM updates WHERE id = ? AND NOT improves
-            ) WHERE age % 2 = 0
-        )""",
-        (run_id,),
-    )
-    db.execute(
-        """UPDATE runs SET filler = (
-            SELECT sum(max(length(body), :least)) FROM updates WHERE id = :id AND NOT improves
-        ) WHERE id = :id""",
-        {"id": run_id, "least": LEAST_WEIGHT},
-    )
+    query = "SELECT rowid, length(body) FROM updates WHERE id = ? AND NOT improves"
+    sizes = dict(db.execute(f"{query} ORDER BY sequence", (run_id,)).fetchall())
+    kept = thinned(list(sizes), repeat(False))
+    db.executemany("DELETE FROM updates WHERE rowid = ?", zip(sizes.keys() - kept))
+    filler = sum(max(sizes[row], LEAST_WEIGHT) for row in kept)
+    db.execute("UPDATE runs SET filler = ? WHERE id = ?", (filler, run_id))

@@ -18,12 +18,13 @@ from ltga.core.result import StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
 from ltga.core.text import describe, one_line
+from ltga.core.update import Update
 from ltga.server.frames import HEADER, frame
 from ltga.server.pools import PoolEvaluator
 from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
 from ltga.server.workers.remote_constraints import checked_by, constraints_pool
-from ltga.server.workers.reporter import Reporter
+from ltga.server.workers.sender import UpdateSender
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
 
 # Few runs on evaluators get this far, so memory is set aside for no more evaluations at first.
@@ -97,24 +98,26 @@ class Jobs:
                 evaluator = self._next_pool(stack)
             if constraints_pool(problem):
                 problem = checked_by(problem, self._next_pool(stack), self._is_told_to_stop)
-            reporter = stack.enter_context(Reporter(request.latest, self._send))
+            sender = stack.enter_context(UpdateSender(self._send))
+            reported = from_message(run_pb2.Update.FromString(request.reported), Update)
             try:
                 result = engine.run(
                     problem,
                     settings,
                     evaluator=evaluator,
-                    on_update=reporter.report,
+                    on_update=sender.add,
                     cancelled=self._is_told_to_stop,
                     checkpoint=request.checkpoint,
+                    reported=reported,
                 )
             except BaseException as error:
                 if not isinstance(error, RunError) or error.result is None:
                     stack.close()
-                    self._send(reporter.take())
+                    self._send(sender.take())
                     raise
                 result = error.result
         body = to_message(result, run_pb2.Result).SerializeToString()
-        return protocol.Finished(reporter.take(), body, result.stop_reason is StopReason.FAILED)
+        return protocol.Finished(sender.take(), body, result.stop_reason is StopReason.FAILED)
 
     def _next_pool(self, stack: contextlib.ExitStack) -> PoolEvaluator:
         descriptor = socket.recv_fds(self._handover, 1, 1)[1][0]

@@ -44,7 +44,7 @@ class Start(Frame):
     """Answered by Progress, any number of times, and then by Finished."""
 
     checkpoint: str
-    latest: bytes  # the last update that the run has reported, or none
+    reported: bytes  # the run's last update with the best solution so far, or none
 
 
 class Stop(Frame):

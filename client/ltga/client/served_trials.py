@@ -1,0 +1,61 @@
+"""A run's trials, fetched from its server."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+
+import msgspec
+
+from ltga.client.connection import Connection
+from ltga.client.endpoint import Endpoint
+from ltga.core.evaluator import Answer
+from ltga.core.log.entry import Entry
+from ltga.core.log.spool import Block, Spool
+from ltga.core.log.trials import Contents, Described, Trials
+from ltga.core.variables import Variables
+from ltga.v1 import optimizer_pb2 as api
+from ltga.v1 import run_pb2
+
+PAGE_SIZE = 10_000
+ALL_KEPT = 1000  # more solutions than any run keeps
+
+
+def served_trials(
+    endpoint: Endpoint, run_id: str, maximize: bool, variables: Variables | None
+) -> Trials:
+    """They are fetched on first use, which may be after the client is closed."""
+    return Trials(partial(_fetch, endpoint, run_id), partial(_describe, variables), maximize)
+
+
+def _fetch(endpoint: Endpoint, run_id: str) -> Contents:
+    with closing(Connection(endpoint, reconnect_seconds=0)) as connection:
+        spool = Spool(map(Block.of, _pages(connection, run_id, top=0)))
+        pages = () if len(spool) else _pages(connection, run_id, top=ALL_KEPT)
+        return spool, [entry for page in pages for entry in page]
+
+
+def _pages(connection: Connection, run_id: str, top: int) -> Iterator[list[Entry]]:
+    request = api.ListTrialsRequest(run_id=run_id, page_size=PAGE_SIZE, top=top)
+    while True:
+        page = connection.call("ListTrials", request)
+        if page.trials:
+            yield list(map(_entry, page.trials))
+        if not page.next_page_token:
+            return
+        request.page_token = page.next_page_token
+
+
+def _entry(trial: run_pb2.Trial) -> Entry:
+    value = trial.fitness if trial.HasField("fitness") else math.nan
+    answer = Answer(value, trial.violation, trial.error, trial.extras_json, trial.duration)
+    return Entry(
+        trial.id, msgspec.msgpack.encode((bytes(trial.solution), trial.values_json)), answer
+    )
+
+
+def _describe(variables: Variables | None, candidate: bytes) -> Described:
+    solution, text = msgspec.msgpack.decode(candidate)
+    values = json.loads(text) if text else None
+    return list(solution), variables.own_values(values) if variables and values else values

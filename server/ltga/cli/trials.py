@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ltga.cli.connection import endpoint_options
+from ltga.cli.status import Status
+from ltga.cli.terminal import say
+from ltga.core.errors import LtgaError, SpecError
+from ltga.core.log.file import CheckpointFile
+from ltga.core.log.reading import StoredLog
+from ltga.core.log.trials import Trial, Trials
+from ltga.core.progress.csv_rows import write_row
+from ltga.core.text import json_line
+
+if TYPE_CHECKING:
+    from ltga.client import Endpoint
+
+
+@click.command()
+@click.argument("source", metavar="RUN|CHECKPOINT")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N best distinct ones.")
+@click.option("--json", "as_json", is_flag=True, help="Answer in JSON Lines. Default: CSV.")
+@click.option(
+    "--edition",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Of a checkpoint, those from before its objective or variables changed. The first is 0.",
+)
+@endpoint_options
+def trials(
+    source: str, top: int | None, as_json: bool, edition: int | None, endpoint: Endpoint
+) -> Status:
+    """Print each evaluation of a checkpoint file or a server's run, even while it goes on.
+
+    With terms or a compiled function, print the best solutions that the run has kept.
+    """
+    damage: list[LtgaError] = []
+    if not source.isalnum() or Path(source).exists():
+        found = _of_checkpoint(source, edition, damage)
+    elif edition is None:
+        from ltga.client import Client
+
+        with Client(endpoint) as client:
+            found = client.trials(source)
+    else:
+        raise SpecError("--edition goes only with a checkpoint file")
+    chosen = found if found and not top else found.top(top or sys.maxsize)
+    if as_json:
+        sys.stdout.writelines(f"{json_line(trial)}\n" for trial in chosen)
+    else:
+        _write_csv(chosen)
+    sys.stdout.flush()
+    if damage:
+        say(f"error: {source} is damaged, and these are the trials that could still be read")
+    return Status.FAILED if damage else Status.DONE
+
+
+def _of_checkpoint(path: str, edition: int | None, damage: list[LtgaError]) -> Trials:
+    with CheckpointFile(path, writes=False) as file, file.transaction():
+        file.on_damage = damage.append
+        return StoredLog(file, edition).trials()
+
+
+def _write_csv(chosen: Sequence[Trial]) -> None:
+    """Any trial may bring a column of its own, so they are read twice."""
+    columns = Trial(0, []).row()
+    for trial in chosen:
+        columns |= trial.row()
+    names = sorted(columns, key=lambda name: name.startswith("extras"))
+    write_row(sys.stdout, names)
+    for trial in chosen:
+        write_row(sys.stdout, map(_cell, map(trial.row().get, names)))
+
+
+def _cell(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, list | dict) else value
