@@ -2,6 +2,7 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -44,7 +45,6 @@ def test_every_evaluation_is_kept_with_all_that_it_returned(how):
 
 
 def test_trials_go_into_pandas():
-    pandas = pytest.importorskip("pandas")
     result = solve(compress, variables=VARIABLES, seed=1)
     assert pandas.DataFrame(result.trials).fitness.max() == 8
     assert pandas.DataFrame(result.trials.rows()).groupby("level").fitness.mean()[5] == 5

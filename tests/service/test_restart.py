@@ -77,7 +77,7 @@ def test_answers_of_evaluators_are_not_asked_for_again(start_server):
 
     result = server.client().solve(count_ones, variables=300, max_evaluations=300, parallelism=4)
     assert result.evaluations == 300
-    assert len(asked) - len(set(asked)) <= 4
+    assert len(asked) - len(set(asked)) <= 4 + 3  # those in flight, and those that confirm it
 
 
 @pytest.mark.slow

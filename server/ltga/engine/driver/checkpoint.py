@@ -98,6 +98,19 @@ class Checkpoint:
             self.editions[-1].version = version
             self.file.write({"editions": encode(self.editions)})
 
+    def forget_errors(self, first_id: int) -> None:
+        """Those of an outage. They are asked for again, so they no longer count."""
+        latest, before = self.progress.latest, len(self.log)
+        with self.file.transaction():
+            self.log.forget_errors(first_id)
+            forgotten = min(before - len(self.log), latest.failed_evaluations)
+            self.progress.latest = replace(
+                latest,
+                evaluations=latest.evaluations - forgotten,
+                failed_evaluations=latest.failed_evaluations - forgotten,
+            )
+            self.file.write({"progress": encode(self.progress)})
+
     def load_snapshot(self) -> Snapshot:
         data = self.file.read("snapshot")
         return decode(data, Snapshot) if data else Snapshot()
@@ -122,7 +135,8 @@ class Checkpoint:
     def save(self, progress: Callable[[], Progress]) -> None:
         with self._save_pacer.timing():
             self.log.flush()
-            self.file.write({"progress": encode(progress()), "memo": encode(self.memo)})
+            self.progress = progress()
+            self.file.write({"progress": encode(self.progress), "memo": encode(self.memo)})
             self.file.sync()
         if self._held:
             with self._snapshot_pacer.timing():

@@ -126,10 +126,9 @@ class Resumption:
 
     def _retry_last_errors(self) -> None:
         """A run may have ended in an outage, before it could tell. Then one of them works now."""
-        log = self._saved.log
-        errors = list(takewhile(lambda entry: entry.answer.error, reversed(log.recent)))
+        errors = list(takewhile(lambda entry: entry.answer.error, reversed(self._saved.log.recent)))
         if len(errors) > 1 and not self._evaluate([errors[0].candidate])[0].error:
-            log.forget_errors(errors[-1].id)
+            self._saved.forget_errors(errors[-1].id)
 
     def _carry_on(self, carrier: Carrier) -> None:
         saved, progress = self._saved, self._saved.progress

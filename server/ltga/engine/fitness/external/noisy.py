@@ -47,6 +47,8 @@ class NoisyOracle(Oracle):
         if ledger.tally.best is None:
             return
         self._window.drain()
+        if ledger.limits.evaluations:  # An earlier search may have spent these already.
+            evaluations -= min(max(ledger.evaluations - ledger.limits.evaluations, 0), evaluations)
         ledger.extend(evaluations)
         finalists = list(reversed(self.finalists)) or [ledger.tally.best.solution]
         each = evaluations // (2 * len(finalists)) if len(finalists) > 1 else 0
