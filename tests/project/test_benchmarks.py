@@ -14,6 +14,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
 @pytest.mark.parametrize(
     ("command", "last_row"),
     [
+        ("checkpoints.py --evaluations 500", "resuming with other lanes"),
         ("reading.py --terms 1000 --format CNF", "CNF"),
         ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
         ("scale.py sizes --size 200 --seeds 1", "200"),
