@@ -96,6 +96,23 @@ def test_a_plugins_integers_past_2_to_the_53_are_refused():
         additive_problem(1, [Term([0], [2**53, 2**53 + 1])])
 
 
+@pytest.mark.parametrize(
+    ("function", "settings"),
+    [
+        (lambda x: 2**60 + int(x.sum()), {}),
+        (lambda x: (0, 2**60 + int(x.sum())), {}),
+        (lambda rows: 2**60 + rows.sum(axis=1), {"batch": True}),
+    ],
+)
+def test_a_functions_rounded_integers_are_not_called_optimal(function, settings):
+    assert solve(function, variables=4, seed=1, **settings).stop_reason == "stalled"
+
+
+def test_a_functions_largest_exact_integers_and_huge_losses_still_are():
+    result = solve(lambda x: 2**53 - 5 + int(x.sum()) if x[0] else -(2**63), variables=4, seed=1)
+    assert (result.stop_reason, result.best_fitness) == ("exhausted", 2**53 - 1)
+
+
 @pytest.mark.parametrize("big", [4e3, 4e7, 1e15, 1e9 + 0.5, 1e-305])
 @pytest.mark.parametrize("unit", [1, 1e-9 / 3])
 def test_a_constraint_of_any_scale_is_met_beside_another(big, unit):

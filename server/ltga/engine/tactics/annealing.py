@@ -4,18 +4,21 @@ from typing import Self
 
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.tactic import SharedState, Tactic
+from ltga.engine.tactics.tactic import Share, SharedState, Tactic
 
-GROWTH = 1.5
+FIRST_SWEEPS, GROWTH = 64.0, 1.5
 LONGEST_TICKS = 2**30
 
 
 class Annealing(Tactic):
-    sweeps: float = 64.0
+    sweeps: float = FIRST_SWEEPS
 
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
-        return cls() if search.objective else None
+        if not search.objective:
+            return None
+        # On a matrix its first step is slow beside the tactics made for one, so it waits its turn.
+        return cls(Share(debt=FIRST_SWEEPS * len(search.sizes) * search.objective.has_matrix))
 
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
         sweeps = int(self.sweeps)

@@ -18,7 +18,7 @@ from ltga.engine.tactics.annealing_schedule import AnnealingSchedule
 AT_ONCE, NEXT, NEARLY_ALL, LEADING = 1e6, 1e3, 400.0, 20.0
 LEAST_MERIT = 0.15
 BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
-SPECIALIST = 8.0  # times its merit, for a tactic that suits the structure of these very terms
+SPECIALIST = 5.0  # times its merit, for a tactic that suits the structure of these very terms
 WIN_MEMORY = 0.7
 MOST_WAITING = 4
 

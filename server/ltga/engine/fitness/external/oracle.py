@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ltga.core.limits import MAX_EXACT_INTEGER
 from ltga.core.result import StopReason
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import Fitness, Individual, rejection
@@ -114,8 +115,13 @@ class Oracle:
         self._cache.put(key, fitness)
         self._ledger.offer(solution, fitness)
         if self._space and len(self._cache) == self._space:
-            self._ledger.stop(StopReason.EXHAUSTED)
+            self._stop_with_all_seen()
         return fitness
+
+    def _stop_with_all_seen(self) -> None:
+        """Past 2^53, different integers have become one double, so the best may not be."""
+        is_rounded = MAX_EXACT_INTEGER < max(map(abs, self._ledger.best_fitness)) < math.inf
+        self._ledger.stop(StopReason.STALLED if is_rounded else StopReason.EXHAUSTED)
 
     def _break_repetition(self) -> None:
         """A search that only repeats itself finishes off a small space, or else gives up."""
@@ -130,7 +136,7 @@ class Oracle:
                 self._evaluate_if_new(candidate)
             while self._out:
                 self._context.turns.await_turn()
-            self._ledger.stop(StopReason.EXHAUSTED)
+            self._stop_with_all_seen()
         elif self.repeats >= STALL_AFTER_REPEATS:
             self._ledger.stop(StopReason.STALLED)
         self._ledger.check()
