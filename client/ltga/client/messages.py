@@ -43,7 +43,12 @@ MIRRORS: dict[type[Message], type[Any]] = {
 }
 ENUMS: dict[str, type[StrEnum]] = {"StopReason": StopReason, "RunState": RunState}
 # The repeated fields that their dataclass does not keep in a list.
-_COLLECTIONS: dict[str, type[Any]] = {"parameters": tuple, "choices": tuple, "best_values": dict}
+_COLLECTIONS: dict[str, type[Any]] = {
+    "parameters": tuple,
+    "choices": tuple,
+    "best_values": dict,
+    "importance": dict,
+}
 
 
 def to_message(value: Any, kind: type[M]) -> M:
@@ -211,11 +216,21 @@ def _write_interaction(message: spec_pb2.Interaction, group: Sequence[Any]) -> N
         (message.names if named else message.positions).append(variable)
 
 
+def _write_importance(message: run_pb2.Importance, pair: tuple[int | str, float]) -> None:
+    _write(message, "name" if isinstance(pair[0], str) else "position", pair[0])
+    message.share = pair[1]
+
+
+def _read_importance(message: run_pb2.Importance) -> tuple[int | str, float]:
+    return message.name if message.HasField("name") else message.position, message.share
+
+
 _WRITERS: dict[str, Callable[[Any, Any], None]] = {
     "Scalar": _write_scalar,
     "NamedValue": _write_named_value,
     "Start": _write_start,
     "Interaction": _write_interaction,
+    "Importance": _write_importance,
     "Timestamp": lambda message, time: message.FromDatetime(time),
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -223,5 +238,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "NamedValue": lambda message: (message.name, _read_scalar(message.value)),
     "Start": _read_start,
     "Interaction": lambda message: [*message.positions, *message.names],
+    "Importance": _read_importance,
     "Timestamp": lambda message: message.ToDatetime(UTC),
 }

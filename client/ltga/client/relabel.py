@@ -41,6 +41,8 @@ def for_caller(report: Report, variables: Variables | None) -> Report:
         changes["inactive"] = report.inactive and own(report.inactive)
     else:
         changes["interactions"] = list(map(own, report.interactions))
+        shares = report.importance
+        changes["importance"] = dict(zip(own(list(shares)), shares.values(), strict=True))
     return replace(report, **changes)
 
 

@@ -3,10 +3,14 @@
 import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 
 from ltga.core.log.trials import Trial, Trials
+from ltga.core.text import one_line
 from ltga.core.update import Merge, Update
+
+SHOWN_VARIABLES, LEAST_SHOWN_SHARE = 3, 0.02
 
 
 class StopReason(StrEnum):
@@ -47,6 +51,8 @@ class Result:
     interactions: list[list[Any]] = field(default_factory=list, repr=False)
     model: str = field(default="", repr=False)
     history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
+    # Each variable's share of the changes in fitness, by name or position, the greatest first.
+    importance: dict[Any, float] = field(default_factory=dict, repr=False)
 
     # No field, so that a result stays small in JSON and in messages.
     trials = Trials()
@@ -72,4 +78,13 @@ class Result:
         return (
             f"{best} after {self.evaluations:,} evaluations{failed} in {self.seconds:.3g} s; "
             f"stopped: {self.stop_reason}{' (this is the optimum)' * is_proved}; seed {self.seed}"
+            f"{self._most_important()}"
         )
+
+    def _most_important(self) -> str:
+        shown = [
+            f"{one_line(str(variable))} ({share:.0%})"
+            for variable, share in islice(self.importance.items(), SHOWN_VARIABLES)
+            if share >= LEAST_SHOWN_SHARE
+        ]
+        return f"; most important variables: {', '.join(shown)}" if shown else ""

@@ -122,7 +122,7 @@ class Merge(_message.Message):
     def __init__(self, left: _Optional[int] = ..., right: _Optional[int] = ..., distance: _Optional[float] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model")
+    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model", "importance")
     BEST_FITNESS_FIELD_NUMBER: _ClassVar[int]
     BEST_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     STOP_REASON_FIELD_NUMBER: _ClassVar[int]
@@ -143,6 +143,7 @@ class Result(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     INTERACTIONS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    IMPORTANCE_FIELD_NUMBER: _ClassVar[int]
     best_fitness: float
     best_solution: _containers.RepeatedScalarFieldContainer[int]
     stop_reason: StopReason
@@ -163,7 +164,18 @@ class Result(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Update]
     interactions: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Interaction]
     model: str
-    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    importance: _containers.RepeatedCompositeFieldContainer[Importance]
+    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ..., importance: _Optional[_Iterable[_Union[Importance, _Mapping]]] = ...) -> None: ...
+
+class Importance(_message.Message):
+    __slots__ = ("position", "name", "share")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    position: int
+    name: str
+    share: float
+    def __init__(self, position: _Optional[int] = ..., name: _Optional[str] = ..., share: _Optional[float] = ...) -> None: ...
 
 class Trial(_message.Message):
     __slots__ = ("id", "solution", "values_json", "fitness", "violation", "error", "extras_json", "duration")
