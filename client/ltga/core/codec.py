@@ -59,8 +59,8 @@ class Codec:
             0 if math.isinf(domains[v].size) else domains[v].size - 1 for v in self.wide.tolist()
         ]
         self._last_steps = np.array(last, np.uint64)
-        self._scale = Scale.of(domains, self.counts)
-        self._wide_scale = self._scale.part(self.wide)
+        self.scale = Scale.of(domains, self.counts)
+        self._wide_scale = self.scale.part(self.wide)
 
     def positions(self, row: bytes) -> list[Any]:
         """Each variable's exact position in one canonical row."""
@@ -87,7 +87,7 @@ class Codec:
         numbers = rows[:, : self._count].astype(np.float64)
         if len(self.wide):
             numbers[:, self.wide] = self._numbers(self._exact_part(self._settled(rows)))
-        return self._scale.coordinates(numbers)
+        return self.scale.coordinates(numbers)
 
     def rows_at(self, coordinates: Matrix, base: Rows | None = None) -> Rows:
         """The nearest values; a coordinate outside 0 to 1 gives a bound itself.
@@ -95,7 +95,7 @@ class Codec:
         Where a coordinate is that of the same row in `base`, the value is exactly that row's,
         free of rounding. Inactive variables keep their values: see `canonical`.
         """
-        numbers = self._scale.positions(coordinates)
+        numbers = self.scale.positions(coordinates)
         exact = self._words(numbers[:, self.wide])
         if base is not None and len(self.wide):
             same = (coordinates == self.coordinates(base))[:, self.wide]

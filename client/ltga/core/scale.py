@@ -65,6 +65,22 @@ class Scale:
         positions = np.where(coordinates <= 0, self.first, positions)
         return np.where(coordinates >= 1, self.last, _within(positions, self.first, self.last))
 
+    def snapped(self, coordinates: Matrix) -> Matrix:
+        """Those of the nearest values."""
+        coordinates = _within(coordinates, 0.0, 1.0)
+        if not self._has_steps:
+            return coordinates
+        return np.where(self.is_stepped, self.coordinates(self.positions(coordinates)), coordinates)
+
+    def spacing(self, coordinates: Matrix) -> Matrix:
+        """Between neighbouring values there; 0 for a continuous variable."""
+        steps = np.where(self.is_log, self.positions(coordinates) + self.shift, 1.0)
+        return self.is_stepped / self.length / steps
+
+    @cached_property
+    def _has_steps(self) -> bool:
+        return bool(self.is_stepped.any())
+
     @cached_property
     def _has_logs(self) -> bool:
         return bool(self.is_log.any())

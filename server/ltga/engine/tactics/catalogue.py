@@ -4,6 +4,7 @@ from typing import get_args
 
 from ltga.engine.tactics.annealing import Annealing
 from ltga.engine.tactics.elimination.tactic import Elimination
+from ltga.engine.tactics.evolution.tactic import Evolution
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.mixing import Mixing
 from ltga.engine.tactics.regressing import Regressing
@@ -15,6 +16,7 @@ from ltga.engine.tactics.walking.tactic import Walking
 AnyTactic = (
     Elimination
     | Annealing
+    | Evolution
     | Walking
     | Learning
     | Regressing

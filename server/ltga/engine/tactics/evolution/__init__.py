@@ -1,0 +1,1 @@
+"""An evolution strategy, for variables whose values have an order."""
