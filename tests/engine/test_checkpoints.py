@@ -14,7 +14,7 @@ from ltga.core.log.file import CheckpointFile
 from ltga.engine import Integer, Problem, Real, RunError, SpecError, Term, load_problem, solve
 from ltga.engine.driver import assembly, checkpoint, identity
 from ltga.engine.driver.snapshot import decode
-from ltga.engine.fitness.external import window
+from ltga.engine.fitness.external import ordered
 from ltga.engine.search.lanes import black_box
 
 TRAPS = hidden_traps(10)
@@ -83,7 +83,7 @@ def test_a_resumed_run_pays_for_nothing_twice_and_ends_the_same(
 
 
 def test_a_crash_loses_no_answer(file, monkeypatch):
-    monkeypatch.setattr(window, "FLUSH_SECONDS", -1)
+    monkeypatch.setattr(ordered, "FLUSH_SECONDS", -1)
     how = {"variables": 40, "seed": 1, "max_evaluations": 99, "objective_version": "1"}
     crashing = Counted(lambda x: TRAPS(x) if len(crashing.asked) < 60 else sys.exit())
     with pytest.raises(SystemExit):

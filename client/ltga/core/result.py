@@ -23,6 +23,7 @@ class StopReason(StrEnum):
     EXHAUSTED = "exhausted"  # every candidate is accounted for, so the best is the optimum
     CANCELLED = "cancelled"
     FAILED = "failed"
+    OPEN = "open"  # a study that has more to ask
 
 
 @dataclass(frozen=True)

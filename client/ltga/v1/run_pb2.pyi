@@ -32,6 +32,7 @@ class StopReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     STOP_REASON_EXHAUSTED: _ClassVar[StopReason]
     STOP_REASON_CANCELLED: _ClassVar[StopReason]
     STOP_REASON_FAILED: _ClassVar[StopReason]
+    STOP_REASON_OPEN: _ClassVar[StopReason]
 RUN_STATE_UNSPECIFIED: RunState
 RUN_STATE_QUEUED: RunState
 RUN_STATE_RUNNING: RunState
@@ -48,6 +49,7 @@ STOP_REASON_STALLED: StopReason
 STOP_REASON_EXHAUSTED: StopReason
 STOP_REASON_CANCELLED: StopReason
 STOP_REASON_FAILED: StopReason
+STOP_REASON_OPEN: StopReason
 
 class Run(_message.Message):
     __slots__ = ("id", "state", "problem", "settings", "create_time", "progress", "result")

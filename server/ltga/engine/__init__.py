@@ -28,6 +28,7 @@ from ltga.engine.embedded import solve
 from ltga.engine.kernels.arrays import Bytes, Floats, Indices, Ints, Words
 from ltga.engine.loading.contracts import MetricPlugin, ProblemPlugin
 from ltga.engine.loading.instance import Instance
+from ltga.engine.study import Study
 
 # ruff: noqa: F403, F405
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ __all__ = [
     "SpecError",
     "StopReason",
     "Structure",
+    "Study",
     "Term",
     "Terms",
     "Trial",

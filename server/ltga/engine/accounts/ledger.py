@@ -49,6 +49,7 @@ class Limits:
     goal: Fitness = NO_GOAL
     patience: int | None = None  # the fewest evaluations after which a run may stall
     tolerates_rounding: bool = False  # An optimum of rounded terms may end the run.
+    gives_up: bool = True  # on a function whose first evaluations all fail
 
 
 class Ledger:

@@ -1,5 +1,6 @@
 """Lanes take turns in a fixed order, and touch what they share only in their turn."""
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -19,13 +20,20 @@ Routine = Callable[[], None]
 class Turns:
     """Lanes as coroutines on one thread. One can pause inside a kernel, at a call to Python."""
 
+    most_lanes: float = math.inf  # Past this, a lane retires when its task is done.
+
     def __init__(self) -> None:
         self._lanes: deque[greenlet] = deque()
 
-    def run(self, routines: Sequence[Routine]) -> None:
-        """Until each has returned or raised Stop. Any other exception ends them all."""
+    def run(
+        self, routines: Sequence[Routine], another: Callable[[], Routine] | None = None
+    ) -> None:
+        """Until each has returned or raised Stop. Any other exception ends them all.
+
+        Turns that add lanes as they go give each `another` routine, or else the first.
+        """
         if len(routines) == 1:
-            return _until_stop(routines[0])
+            return until_stop(routines[0])
         self._lanes.extend(greenlet(partial(_lane, routine)) for routine in routines)
         try:
             for lane in self._lanes:
@@ -56,7 +64,9 @@ class ThreadedTurns(Turns):
         self._own = threading.local()
         self._failure: BaseException | None = None
 
-    def run(self, routines: Sequence[Routine]) -> None:
+    def run(
+        self, routines: Sequence[Routine], another: Callable[[], Routine] | None = None
+    ) -> None:
         turns = [threading.Lock() for _ in routines]
         for turn in turns[1:]:
             turn.acquire()
@@ -96,7 +106,7 @@ class ThreadedTurns(Turns):
         try:
             self.await_turn()
             with listening(self._clock):
-                _until_stop(routine)
+                until_stop(routine)
             self._turns.popleft()
             if self._turns:
                 _open(self._turns[0])
@@ -126,9 +136,9 @@ def _lane(routine: Routine, starter: greenlet) -> None:
     getcurrent().gr_context = starter.gr_context
     # A greenlet that another lane begins inherits its recursion depth, so all begin at once.
     starter.switch()
-    _until_stop(routine)
+    until_stop(routine)
 
 
-def _until_stop(routine: Routine) -> None:
+def until_stop(routine: Routine) -> None:
     with suppress(Stop):
         routine()

@@ -21,6 +21,7 @@ from ltga.engine.driver.setup import Kind, Setup
 from ltga.engine.fitness.compiled import CompiledFunction, Memo
 from ltga.engine.fitness.external.noisy import NoisyOracle
 from ltga.engine.fitness.external.oracle import Oracle
+from ltga.engine.fitness.external.ordered import OrderedWindow
 from ltga.engine.fitness.external.source import Source
 from ltga.engine.fitness.external.window import Window
 from ltga.engine.fitness.terms.objective import Objective
@@ -43,13 +44,14 @@ def assemble(
     clock: Clock,
     open_window: Callable[[Context], Window] | None = None,
     memo: Memo | None = None,
+    turns: Turns | None = None,
 ) -> Search:
     problem, settings, kind = setup.problem, setup.settings, setup.kind
     sizes, count = problem.variables.sizes, settings.parallelism or 1
     function = CompiledFunction.of(problem, memo) if kind is Kind.COMPILED else None
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     threaded = threaded and not (function and function.code.starts_threads)
-    turns = ThreadedTurns(settings.threads, clock) if threaded else Turns()
+    turns = turns or (ThreadedTurns(settings.threads, clock) if threaded else Turns())
     context = Context(
         problem.variables, setup.sign, ledger, clock, turns, count, problem.constraints
     )
@@ -63,8 +65,8 @@ def assemble(
     )
     lanes: list[Lane[Any]]
     if kind is Kind.TERMS:
-        assert problem.terms is not None
-        objective = Objective(problem.terms, sizes, context.sign)
+        assert setup.structure.terms is not None
+        objective = Objective(setup.structure.terms, sizes, context.sign)
         lanes = [TermLane(context, objective) for _ in range(count)]
         ticks = EPOCH_TICKS if count == 1 else EPOCH_TICKS_OF_MANY_LANES
         ticks = count * max(ticks, EPOCH_PASSES * len(sizes))
@@ -74,7 +76,9 @@ def assemble(
         ticks = count * EPOCH_EVALUATIONS * len(sizes)
         return Search(settings, context, lanes, linkage, ticks, _solve_other)
     window = (
-        open_window(context) if open_window else Window(context, source_of(setup, clock), Log())
+        open_window(context)
+        if open_window
+        else OrderedWindow(context, source_of(setup, clock), Log())
     )
     oracle = (NoisyOracle if settings.noisy else Oracle)(context, window)
     lanes = [ExternalLane(context, oracle) for _ in range(count)]
@@ -88,7 +92,7 @@ def source_of(setup: Setup, clock: Clock, evaluator: Evaluator | None = None) ->
 
 def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:
     settings = Settings(seed=int(outer.random.integers(2**53)), maximize=True, metric="pairwise")
-    ledger = Ledger(len(outer.sizes), Limits(evaluations), Tally())
+    ledger = Ledger(len(outer.sizes), Limits(evaluations, tolerates_rounding=True), Tally())
     problem = Problem(Variables(outer.sizes), terms=terms)
     search = assemble(Setup.of(problem, settings, Kind.TERMS), ledger, outer.context.clock)
     search.reseed(0)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ltga.core.errors import LtgaError, RunError, SpecError
 from ltga.core.evaluator import Answer, Evaluator
+from ltga.core.log.calls import end_study
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.log import Log
 from ltga.core.log.records import Progress
@@ -34,9 +35,9 @@ from ltga.engine.driver.starts import evaluate_starts, recall
 from ltga.engine.driver.stopping import limits_of
 from ltga.engine.fitness.compiled import Memo
 from ltga.engine.fitness.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
+from ltga.engine.fitness.external.ordered import OrderedWindow
 from ltga.engine.fitness.external.outage import OutageError
 from ltga.engine.fitness.external.source import Source
-from ltga.engine.fitness.external.window import Window
 from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.model.learned import LearnedTerms
 from ltga.engine.search.search import Search
@@ -68,6 +69,8 @@ def run(
     with ExitStack() as stack:
         if isinstance(checkpoint, str | PathLike):
             checkpoint = stack.enter_context(CheckpointFile(checkpoint))
+        if checkpoint:
+            end_study(checkpoint)
         saved = Checkpoint(checkpoint) if checkpoint else None
         clock = stack.enter_context(Clock(cancelled))
         setup = resolve(problem, saved.complete(settings) if saved else settings, evaluator)
@@ -76,10 +79,10 @@ def run(
             reporter.follow(
                 Ledger(len(problem.variables), limits_of(setup), Tally()), saved.progress
             )
-        return _Run(setup, evaluator, clock, reporter).finish(saved)
+        return Run(setup, evaluator, clock, reporter).finish(saved)
 
 
-class _Run:
+class Run:
     def __init__(
         self, setup: Setup, evaluator: Evaluator | None, clock: Clock, reporter: Reporter
     ) -> None:
@@ -144,7 +147,9 @@ class _Run:
         return self.ledger.stop_reason or StopReason.MAX_EVALUATIONS
 
     def _search(self, saved: Checkpoint | None) -> None:
-        snapshot = self._take_up(saved) if saved else Snapshot()
+        self._search_from(self._take_up(saved) if saved else Snapshot(), saved)
+
+    def _search_from(self, snapshot: Snapshot, saved: Checkpoint | None) -> None:
         self.ledger = ledger = Ledger(len(self.variables), self.ledger.limits, snapshot.tally)
         self.reporter.follow(ledger, saved.progress if saved else Progress())
         self.saved, is_generational = saved, self.setup.algorithm.is_generational
@@ -152,13 +157,7 @@ class _Run:
             on_generation=self.reporter.report_generation if is_generational else self.clock.poll,
             on_improvement=self.reporter.note_improvement,
         )
-        self.search = search = assemble(
-            self.setup,
-            ledger,
-            self.clock,
-            lambda context: Window(context, self._source, self.log, snapshot.next_id),
-            self.memo,
-        )
+        self.search = search = self._assemble(snapshot.next_id)
         search.reseed(epoch := snapshot.epoch)
         known, unknown = recall(search)
         if search.oracle:
@@ -175,6 +174,10 @@ class _Run:
             search.reseed(epoch := epoch + 1)
             if saved:
                 saved.offer_snapshot(search, epoch, self.algorithm)
+
+    def _assemble(self, first_id: int) -> Search:
+        window = partial(OrderedWindow, source=self._source, log=self.log, first_id=first_id)
+        return assemble(self.setup, self.ledger, self.clock, window, self.memo)
 
     def _take_up(self, saved: Checkpoint) -> Snapshot:
         if not Resumption(saved, self.setup, self._check).settle(lambda: self.reporter.sequence):

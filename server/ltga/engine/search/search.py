@@ -1,6 +1,6 @@
 """What an algorithm works with."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,10 +13,12 @@ from ltga.core.terms import Terms
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Individual
 from ltga.engine.accounts.ledger import FIRST_FAILURES
+from ltga.engine.accounts.turns import Routine
 from ltga.engine.fitness.external.oracle import Oracle
 from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.learn import Linkage
+from ltga.engine.search.lanes.black_box import ExternalLane
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.repair import Repair
@@ -31,7 +33,7 @@ LONGEST_EPOCH_TICKS = 2**32
 class Search:
     settings: Settings
     context: Context
-    lanes: Sequence[Lane[Any]]
+    lanes: list[Lane[Any]]
     linkage: Linkage
     epoch_ticks: int
     # Searches other terms for so many evaluations. Gives the best, and whether it is the optimum.
@@ -62,13 +64,23 @@ class Search:
 
     def each(self, tasks: Iterable[Task]) -> None:
         """Each lane takes the next task when it is free. Returns when all are done."""
-        remaining = iter(tasks)
+        remaining, turns = iter(tasks), self.context.turns
 
         def work(lane: Lane[Any]) -> None:
             for task in remaining:
                 task(lane)
+                if len(self.lanes) > turns.most_lanes:
+                    break
+            if len(self.lanes) > turns.most_lanes:
+                self.lanes.remove(lane)
 
-        self.context.turns.run([partial(work, lane) for lane in self.lanes])
+        def another() -> Routine:
+            assert self.oracle
+            self.lanes.append(lane := ExternalLane(self.context, self.oracle))
+            lane.reset(self.random.bit_generator.random_raw())
+            return partial(work, lane)
+
+        turns.run([partial(work, lane) for lane in self.lanes], another)
         self.ledger.check()
 
     def random_solution(self) -> Bytes:
@@ -95,7 +107,8 @@ class Search:
             # Failures near a warm start say little of the function as a whole.
             failures = draws if self.settings.warm_start else tally.failed_evaluations
             if not has_worked and failures >= FIRST_FAILURES:
-                if not self.ledger.has_met_invalid or failures >= FIRST_INVALID:
+                is_hopeless = not self.ledger.has_met_invalid or failures >= FIRST_INVALID
+                if is_hopeless and self.ledger.limits.gives_up:
                     cause = self.ledger.error
                     raise LtgaError(f"the first {failures:,} candidates all failed: {cause}")
                 self.ledger.check_limits()

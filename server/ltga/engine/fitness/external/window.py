@@ -1,45 +1,43 @@
-"""The candidates that are out for evaluation. Answers are used in the order asked."""
+"""The candidates that are out for evaluation, and the counting of their answers."""
 
-import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
 from ltga.core.log.entry import Entry
-from ltga.core.log.log import Log, block_size
+from ltga.core.log.log import Log
 from ltga.core.result import StopReason
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness, fitness_of
 from ltga.engine.accounts.ledger import Stop
-from ltga.engine.fitness.external.outage import ErrorStreak, OutageError
+from ltga.engine.fitness.external.outage import ErrorStreak
 from ltga.engine.fitness.external.seen import Seen
-from ltga.engine.fitness.external.source import Arrival, Source
 from ltga.engine.kernels.arrays import Bytes
 
-FLUSH_SECONDS = 0.005  # A function in this process shares one write among calls this quick.
 
+class Window(ABC):
+    """The log's entries before `first_id` are the `past`."""
 
-class Window:
-    """The log's entries from `first_id` on are replayed, and those before it are the `past`."""
-
-    def __init__(self, context: Context, source: Source, log: Log, first_id: int = 0) -> None:
+    def __init__(self, context: Context, log: Log, first_id: int) -> None:
         self.seen = Seen(context.variables.width)
         self.streak = ErrorStreak()
         self.next_id = first_id
         # Hears of an answer that was paid for, though no lane is waiting for it.
         self.on_unasked: Callable[[bytes, Fitness], None] = lambda candidate, fitness: None
         self._context, self._ledger, self._clock = context, context.ledger, context.clock
-        self._source, self._log = source, log
+        self._log = log
         self._out: dict[int, bytes] = {}
-        self._unsent: list[int] = []
-        self._arrived: dict[int, Entry] = {}
-        self._flushed_at = 0.0
-        self._block = block_size(context.variables.width)
-        self._seal_at = first_id + self._block
-        self._replay = log.entries(first_id)
-        self._logged = next(self._replay, None)  # the next entry of the replay
-        self._is_replaying = len(log) > 0
-        if self._is_replaying:
-            self._clock.pause()  # That time was counted when it was first spent.
-        source.on_arrival = self._receive
+
+    @abstractmethod
+    def evaluate(self, solution: Bytes) -> Fitness:
+        """Other lanes have their turns while this one waits for the answer."""
+
+    @abstractmethod
+    def drain(self) -> None:
+        """After an interruption: waits for the answers that no lane is left to use."""
+
+    @abstractmethod
+    def salvage(self) -> None:
+        """After an interruption: uses the answers that have come."""
 
     def past(self) -> Iterator[tuple[bytes, Fitness]]:
         """The evaluations before the first, which the ledger has counted already."""
@@ -48,83 +46,12 @@ class Window:
                 return
             yield entry.candidate, self._note(entry)
 
-    def evaluate(self, solution: Bytes) -> Fitness:
-        """Every other lane has a turn before the answer is used."""
-        candidate = solution.tobytes()
-        self._check_budget()
-        # The search has left the way that it took before, or was told of other evaluations.
-        while (
-            (logged := self._logged) and logged.id == self.next_id and logged.candidate != candidate
-        ):
-            self._logged, self.next_id = next(self._replay, None), logged.id + 1
-            self.on_unasked(logged.candidate, self._use(logged))
-            self._check_budget()
-        id_ = self.next_id
-        if logged and logged.id == id_:
-            self._out[id_], self._arrived[id_] = candidate, logged
-            self._logged, self.next_id = next(self._replay, None), id_ + 1
-        else:
-            self._send(id_, candidate, solution)
-        self._context.turns.await_turn()
-        while id_ not in self._arrived:
-            self._submit()
-            self._source.collect()
-        del self._out[id_]
-        fitness = self._use(self._arrived.pop(id_))
-        if fitness is FAILED:
-            self._check_streak()
-        if id_ >= self._seal_at and not self.streak.length:
-            self._log.seal(before=min(self._out, default=self.next_id))
-            self._seal_at = id_ + self._block
-        return fitness
-
-    def drain(self) -> None:
-        """After an interruption: waits for the answers that no lane is left to use."""
-        while len(self._arrived) < len(self._out):
-            self._submit()
-            self._source.collect()
-        self.salvage()
-
-    def salvage(self) -> None:
-        """After an interruption: uses the answers that have come."""
-        for id_ in sorted(self._arrived):
-            self.on_unasked(self._out.pop(id_), self._use(self._arrived.pop(id_)))
-
     def _check_budget(self) -> None:
         ledger = self._ledger
         ledger.check()
         if ledger.tally.ticks + len(self._out) * ledger.variables >= ledger.budget:
             ledger.stop(StopReason.MAX_EVALUATIONS)
             raise Stop
-
-    def _send(self, id_: int, candidate: bytes, solution: Bytes) -> None:
-        if self._is_replaying:
-            self._is_replaying = False
-            self._clock.resume()
-            self._clock.due[0] = 1  # Its time may have run out already.
-        self._clock.poll()
-        self._out[id_], self.next_id = candidate, id_ + 1
-        function = self._source.function
-        if function and not function.batch:
-            self._receive([(id_, function.evaluate_one(solution))])
-            return
-        self._unsent.append(id_)
-        # Evaluators work on one half of the window while the search makes the other.
-        if not function and 2 * len(self._unsent) >= self._context.lanes:
-            self._submit()
-
-    def _submit(self) -> None:
-        if ids := self._unsent:
-            self._unsent = []
-            self._source.submit(ids, [self._out[id_] for id_ in ids])
-
-    def _receive(self, arrivals: list[Arrival]) -> None:
-        for id_, answer in arrivals:
-            self._arrived[id_] = entry = Entry(id_, self._out[id_], answer)
-            self._log.add(entry)
-        if not self._source.function or time.perf_counter() - self._flushed_at > FLUSH_SECONDS:
-            self._log.flush()
-            self._flushed_at = time.perf_counter()
 
     def _use(self, entry: Entry) -> Fitness:
         fitness = self._note(entry)
@@ -138,10 +65,3 @@ class Window:
         if fitness is FAILED:
             self._ledger.explain_failure(entry.answer)
         return fitness
-
-    def _check_streak(self) -> None:
-        streak = self.streak
-        if streak.witness and streak.is_suspect:
-            if not self._is_replaying and (error := self._source.check([streak.witness])[0].error):
-                raise OutageError(streak, error)
-            streak.dismiss()
