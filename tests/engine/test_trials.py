@@ -11,6 +11,7 @@ from tests.support.engine import Tables, quick
 from ltga.core.evaluator import Answer
 from ltga.core.log import log, spool
 from ltga.core.log.entry import Entry, pack, unpack
+from ltga.core.log.file import CheckpointFile
 from ltga.engine import solve
 
 VARIABLES = {"codec": ["gzip", None, (1, 2)], "level": range(9), "id": bool}
@@ -91,3 +92,27 @@ def test_the_top_of_terms_is_the_best_distinct_solutions_kept(black_box):
     assert [one.fitness for one in top] == sorted(
         (tables(t.solution)[0] for t in top), reverse=True
     )
+
+
+@pytest.mark.parametrize("step", ["flush", "seal"])
+def test_ctrl_c_right_after_a_write_doubles_no_entry(tmp_path, monkeypatch, step):
+    entries = [Entry(id_, bytes([id_]), Answer(id_)) for id_ in range(5)]
+    with CheckpointFile(tmp_path / "run") as file:
+        written = log.Log(file)
+        for entry in entries:
+            written.add(entry)
+
+        def interrupt(*arguments):
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            if step == "flush":
+                patch.setattr(
+                    file, "add_recent", lambda new, add=file.add_recent: interrupt(add(new))
+                )
+                written.flush()
+            else:
+                patch.setattr(spool.Spool, "append", interrupt)
+                written.seal(before=3)
+        written.flush()
+        assert list(log.Log(file).entries()) == list(written.entries()) == entries

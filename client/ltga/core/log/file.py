@@ -95,10 +95,13 @@ class CheckpointFile:
         query = "SELECT size, last_id, data FROM blocks WHERE edition = ? AND last_id >= ?"
         return map(Block._make, self._select(f"{query} ORDER BY last_id", edition, first_id))
 
-    def recent(self) -> list[Entry]:
-        """In the order of their ids."""
+    def recent(self, edition: int) -> list[Entry]:
+        """In the order of their ids. After Ctrl-C, some may have been written a second time."""
         rows = self._select("SELECT data FROM recent")
-        return sorted((one for (data,) in rows for one in unpack(data)), key=lambda one: one.id)
+        entries = {entry.id: entry for (data,) in rows for entry in unpack(data)}
+        query = "SELECT last_id, data FROM blocks WHERE edition = ? ORDER BY last_id DESC LIMIT 1"
+        sealed = max((last_id for last_id, _ in self._select(query, edition)), default=-1)
+        return [entries[id_] for id_ in sorted(entries) if id_ > sealed]
 
     def add_block(self, edition: int, block: Block) -> None:
         row = edition, block.size, block.last_id, _signed(block.data)

@@ -25,7 +25,7 @@ class Log:
     def __init__(self, file: CheckpointFile | None = None, edition: int = 0) -> None:
         self._file, self._edition = file, edition
         self._sealed = Spool(file.blocks(edition) if file else ())
-        self._recent = {entry.id: entry for entry in file.recent()} if file else {}
+        self._recent = {entry.id: entry for entry in file.recent(edition)} if file else {}
         self._unwritten: list[Entry] = []
 
     def __len__(self) -> int:
@@ -37,7 +37,8 @@ class Log:
 
     @property
     def recent(self) -> list[Entry]:
-        return [self._recent[id_] for id_ in sorted(self._recent)]
+        first = self._sealed.next_id  # Ctrl-C may have cut `seal` short.
+        return [self._recent[id_] for id_ in sorted(self._recent) if id_ >= first]
 
     def entries(self, first_id: int = 0) -> Iterator[Entry]:
         """Those that are there now, in the order of their ids."""
@@ -83,7 +84,8 @@ class Log:
         self._recent, self._unwritten = {entry.id: entry for entry in kept}, []
 
     def finish(self) -> Spool:
-        """All the entries, to outlive the file. Nothing may be added from now on."""
-        if self._recent:
-            self._sealed.append(Block.of(self.recent))
-        return self._sealed
+        """All the entries, to outlive the file. Only the recent ones stay in the log."""
+        spool, recent, self._sealed = self._sealed, self.recent, Spool()
+        if recent:
+            spool.append(Block.of(recent))
+        return spool

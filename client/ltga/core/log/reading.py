@@ -44,7 +44,7 @@ class StoredLog:
         yield from self._recent()
 
     def _recent(self) -> list[Entry]:
-        return self._file.recent() if self._number == self._latest else []
+        return self._file.recent(self._number) if self._number == self._latest else []
 
     def _kept(self) -> list[Entry]:
         progress = self._file.load("progress", Progress)

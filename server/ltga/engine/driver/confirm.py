@@ -34,8 +34,11 @@ def still_hold(witnesses: Sequence[Entry], ask: Ask) -> bool:
         rounds.append(fresh)
         if len(rounds) == 1:
             continue
-        if all(answer.error for answers in rounds for answer in answers):
-            raise LtgaError(f"the objective fails on candidates that had worked: {fresh[0].error}")
+        if all(answer.error for answers in rounds[-2:] for answer in answers):
+            raise LtgaError(
+                "the objective fails on candidates that had worked (if that is meant, name a new "
+                f"checkpoint): {fresh[0].error}"
+            )
         if all(all(map(agree, rounds[0], later)) for later in rounds):
             return False
         if _are_within_noise(saved, rounds):

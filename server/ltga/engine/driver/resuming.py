@@ -25,7 +25,7 @@ from ltga.engine.driver.progress import tally_of
 from ltga.engine.driver.setup import Kind, Setup
 
 BEST_STARTS = 8
-KEPT_STARTS = 24  # The best of a log are much alike, and those of a population are not.
+KEPT_STARTS = 33  # The best of a log are much alike, and those of a population are not.
 
 
 class Resumption:
