@@ -31,6 +31,14 @@ def test_feature_selection():
     assert float(accuracy) > 0.9
 
 
+@pytest.mark.slow
+def test_pipeline_tuning():
+    printed = shell("python examples/pipeline_tuning.py")
+    tuned, default = map(float, re.findall(r"held-out R2 ([-\d.]+)", printed))
+    assert "after 100 evaluations in" in printed
+    assert tuned > 0.35 > default
+
+
 @pytest.mark.parametrize("served", [False, True])
 def test_configuration(request, served):
     program = runpy.run_path(str(ROOT / "examples/configuration/score.py"))
