@@ -76,8 +76,9 @@ def test_plates_are_full_and_new_and_may_be_told_in_any_order(variables):
 def test_trials_that_are_never_told_stall_nothing(plate):
     study, lost = Study(variables=40, seed=1, target=40, max_evaluations=15_000), []
     while trials := study.ask(plate):
-        lost += [trial for trial in trials if trial.id % 50 == 0]
-        tell_each(study, (trial for trial in trials if trial.id % 50))
+        dropped = [trial for trial in trials if trial.id % 50 == 0 and evaluate(trial) < 40]
+        tell_each(study, (trial for trial in trials if trial not in dropped))
+        lost += dropped
     assert (study.stop_reason, study.pending) == ("target", lost)
     study.tell(lost[0].id, 99)
     assert study.result().best_solution == lost[0].solution
