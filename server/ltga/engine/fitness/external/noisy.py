@@ -1,14 +1,23 @@
-"""An oracle for a noisy function: no cache, and a lucky draw is checked before it leads."""
+"""An oracle for a noisy function. It draws again only where the noise could mislead."""
 
+import math
 from statistics import mean
 
+import numpy as np
+
+from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness, Individual
+from ltga.engine.fitness.external.cache import CAPACITY, key_of
 from ltga.engine.fitness.external.oracle import Oracle
+from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes
 
-CONFIRMATIONS, TARGET_CONFIRMATIONS = 3, 20
-FINAL_SHARE = 0.15  # of a run's evaluations or seconds, for choosing and measuring the winner
-MOST_FINAL_EVALUATIONS = 100
+CONFIRMATIONS, TARGET_CONFIRMATIONS = 2, 20
+FIRST_REDRAWS = 2  # before the noise is taken as known
+CLEAR_LEAD = 2.0  # times the noise
+REDRAW_AFTER_REPEATS = 16  # cache hits in a row: the search has nothing new to ask
+FINALISTS, SHORTLIST = 8, 64
+FINAL_SHARE = 0.1  # of a run's seconds, for choosing and measuring the winner
 
 
 def mean_of(draws: list[Fitness]) -> Fitness:
@@ -19,65 +28,122 @@ def mean_of(draws: list[Fitness]) -> Fitness:
 
 
 def final_evaluations(evaluations: int) -> int:
-    return min(int(evaluations * FINAL_SHARE), MOST_FINAL_EVALUATIONS)
+    """A twentieth, and from 3 to 100 unless the run is tiny."""
+    return min(max(evaluations // 20, 3), evaluations // 6, 100)
 
 
 class NoisyOracle(Oracle):
-    def _fitness_of_valid(self, solution: Bytes) -> Fitness:
-        """A draw that would lead gives way to the mean of fresh ones."""
-        ledger = self._ledger
-        fitness = self._window.evaluate(solution)
-        self.repeats = 0
-        if ledger.tally.best is None and fitness is not FAILED:
-            ledger.restate_best(Individual(solution.copy(), fitness))  # if the run ends here
-        draws: list[Fitness] = []
-        while (fitness > ledger.best_fitness and len(draws) < CONFIRMATIONS) or (
-            fitness >= ledger.limits.goal and len(draws) < TARGET_CONFIRMATIONS
-        ):
-            draws.append(self._window.evaluate(solution))
-            fitness = mean_of(draws)
-        if fitness > ledger.best_fitness:
-            self.finalists.append(solution.copy())
-            ledger.offer(solution, fitness)
-        return fitness
+    """Its cache holds the mean of each candidate's draws."""
 
-    def measure_winner(self, evaluations: int) -> None:
-        """Half of the evaluations choose among the last leaders; the rest measure the winner."""
-        ledger = self._ledger
-        if ledger.tally.best is None:
-            return
-        self._window.drain()
-        if ledger.limits.evaluations:  # An earlier search may have spent these already.
-            evaluations -= min(max(ledger.evaluations - ledger.limits.evaluations, 0), evaluations)
-        ledger.extend(evaluations)
-        finalists = list(reversed(self.finalists)) or [ledger.tally.best.solution]
-        each = evaluations // (2 * len(finalists)) if len(finalists) > 1 else 0
-        heats: list[list[Fitness]] = [[] for _ in finalists]
-        self._draw([entry for entry in zip(finalists, heats, strict=True) for _ in range(each)])
-        winner = finalists[max(range(len(heats)), key=lambda heat: mean_of(heats[heat]))]
-        draws: list[Fitness] = []
-        try:
-            self._draw([(winner, draws)] * (evaluations - each * len(finalists)))
-        finally:
-            if mean_of(draws) is not FAILED:
-                ledger.restate_best(Individual(winner, mean_of(draws)))
+    def __init__(self, context: Context, window: Window) -> None:
+        super().__init__(context, window)
+        self._counts: dict[bytes, int] = {}  # of those that were drawn more than once
+        self._redraws = 0
+        self._noise = 0.0  # the mean distance of a draw from those before it
 
     def remember(self, known: Individual) -> bool:
         return False
 
+    def measure_winner(self, evaluations: int) -> None:
+        """Up to two thirds of these choose it by successive halving; the rest measure it afresh."""
+        if self._ledger.tally.best is None:
+            return
+        self._window.drain()
+        self._ledger.extend(evaluations)
+        heats = 2 * evaluations // 3
+        finalists = self._finalists()[: max(heats // 2, 1)]
+        each_round = heats // max(math.ceil(math.log2(len(finalists))), 1)
+        while len(finalists) > 1:
+            entrants = finalists * (each_round // len(finalists))
+            self._draw_all(entrants, [])
+            evaluations -= len(entrants)
+            finalists = sorted(finalists, key=self._standing)[len(finalists) // 2 :]
+        draws: list[Fitness] = []
+        try:
+            self._draw_all(finalists * evaluations, draws)
+        finally:
+            if mean_of(draws) is not FAILED:
+                self._ledger.restate_best(Individual(finalists[0], mean_of(draws)))
+
+    def _fitness_of_valid(self, solution: Bytes) -> Fitness:
+        """A draw that would lead only narrowly gives way to the mean of fresh ones."""
+        ledger, key = self._ledger, key_of(solution.tobytes())
+        while key in self._out:
+            self._context.turns.await_turn()
+        if self.repeats < REDRAW_AFTER_REPEATS and (known := self._cache.get(key)):
+            self.repeats += 1
+            return known
+        self._out.add(key)
+        try:
+            fitness = self._draw(solution)
+        finally:
+            self._out.remove(key)
+        fitness = self._cache.get(key) or fitness
+        if ledger.tally.best is None and fitness is not FAILED:
+            ledger.restate_best(Individual(solution.copy(), fitness))  # if the run ends here
+        draws: list[Fitness] = []
+        while (self._may_be_lucky(fitness) and len(draws) < CONFIRMATIONS) or (
+            fitness >= ledger.limits.goal and len(draws) < TARGET_CONFIRMATIONS
+        ):
+            draws.append(self._draw(solution))
+            fitness = mean_of(draws)
+        self.repeats = 0
+        ledger.offer(solution, fitness)
+        return fitness
+
+    def _may_be_lucky(self, fitness: Fitness) -> bool:
+        best, noise = self._ledger.best_fitness, self._noise
+        is_clear = fitness > (best.feasibility, best.value + CLEAR_LEAD * noise)
+        is_known = self._redraws >= FIRST_REDRAWS and noise < math.inf
+        return fitness > best and not (is_clear and is_known)
+
     def _learn(self, candidate: bytes, fitness: Fitness) -> None:
-        """A single draw is not to be trusted."""
+        """Unlike other oracles, it offers no single draw as the best."""
+        key = key_of(candidate)
+        if (known := self._cache.get(key) or FAILED) is FAILED:
+            self._cache.put(key, fitness)
+        elif fitness is not FAILED:
+            if len(self._counts) == CAPACITY:
+                self._counts.clear()
+            count = self._counts[key] = self._counts.get(key, 1) + 1
+            parts = zip(known, fitness, strict=True)
+            self._cache.put(key, Fitness(*(old + (new / count - old / count) for old, new in parts)))
+            # Where the violation is noisy too, no lead is clear.
+            is_steady = fitness.feasibility == known.feasibility and self._noise < math.inf
+            self._redraws += 1
+            change = (abs(fitness.value - known.value) - self._noise) / self._redraws
+            self._noise = self._noise + change if is_steady else math.inf
 
     def _break_repetition(self) -> None:
-        """Only constraints make it repeat, and no number of draws exhausts a noisy function."""
+        """Only constraints make it repeat for long, and nothing exhausts a noisy function."""
         self._context.clock.poll()
         self._ledger.check()
 
-    def _draw(self, wanted: list[tuple[Bytes, list[Fitness]]]) -> None:
-        remaining = iter(wanted)
+    def _finalists(self) -> list[Bytes]:
+        """The leader, and then the best of those that have had a high draw."""
+        assert self._ledger.tally.best
+        leader, (rows, draws) = self._ledger.tally.best.solution, self.seen.since(0)
+        highest = rows[np.lexsort(draws.T[::-1])[-SHORTLIST:]]
+        others = [row for row in np.unique(highest, axis=0) if not np.array_equal(row, leader)]
+        return [leader, *sorted(others, key=self._standing, reverse=True)][:FINALISTS]
+
+    def _standing(self, solution: Bytes) -> Fitness:
+        """Its mean, less about a standard error."""
+        key = key_of(solution.tobytes())
+        feasibility, value = self._cache.get(key) or FAILED
+        error = self._noise / math.sqrt(self._counts.get(key, 1)) if self._noise < math.inf else 0
+        return Fitness(feasibility, value - error)
+
+    def _draw(self, solution: Bytes) -> Fitness:
+        fitness = self._window.evaluate(solution)
+        self._learn(solution.tobytes(), fitness)
+        return fitness
+
+    def _draw_all(self, solutions: list[Bytes], draws: list[Fitness]) -> None:
+        remaining = iter(solutions)
 
         def draw_on() -> None:
-            for solution, draws in remaining:
-                draws.append(self._window.evaluate(solution))
+            for solution in remaining:
+                draws.append(self._draw(solution))
 
         self._context.turns.run([draw_on] * self._context.lanes)
