@@ -1,19 +1,22 @@
 """An oracle for a noisy function. It draws again only where the noise could mislead."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from statistics import mean
 
 import numpy as np
 
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness, Individual
+from ltga.engine.accounts.ledger import Stop
 from ltga.engine.fitness.external.cache import CAPACITY, key_of
 from ltga.engine.fitness.external.oracle import Oracle
 from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes
 
 CONFIRMATIONS, TARGET_CONFIRMATIONS = 2, 20
-FIRST_REDRAWS = 2  # before the noise is taken as known
+SHORTEST_STAND = 25  # evaluations, or a sweep if more. Until then, progress beats certainty.
 CLEAR_LEAD = 2.0  # times the noise
 REDRAW_AFTER_REPEATS = 16  # cache hits in a row: the search has nothing new to ask
 FINALISTS, SHORTLIST = 8, 64
@@ -46,10 +49,13 @@ class NoisyOracle(Oracle):
 
     def measure_winner(self, evaluations: int) -> None:
         """Up to two thirds of these choose it by successive halving; the rest measure it afresh."""
-        if self._ledger.tally.best is None:
+        ledger = self._ledger
+        if ledger.tally.best is None:
             return
         self._window.drain()
-        self._ledger.extend(evaluations)
+        if ledger.limits.evaluations:  # An earlier search may have spent these already.
+            evaluations -= min(max(ledger.evaluations - ledger.limits.evaluations, 0), evaluations)
+        ledger.extend(evaluations)
         heats = 2 * evaluations // 3
         finalists = self._finalists()[: max(heats // 2, 1)]
         each_round = heats // max(math.ceil(math.log2(len(finalists))), 1)
@@ -63,49 +69,70 @@ class NoisyOracle(Oracle):
             self._draw_all(finalists * evaluations, draws)
         finally:
             if mean_of(draws) is not FAILED:
-                self._ledger.restate_best(Individual(finalists[0], mean_of(draws)))
+                ledger.restate_best(Individual(finalists[0], mean_of(draws)))
 
     def _fitness_of_valid(self, solution: Bytes) -> Fitness:
-        """A draw that would lead only narrowly gives way to the mean of fresh ones."""
-        ledger, key = self._ledger, key_of(solution.tobytes())
+        key = key_of(solution.tobytes())
         while key in self._out:
             self._context.turns.await_turn()
         if self.repeats < REDRAW_AFTER_REPEATS and (known := self._cache.get(key)):
             self.repeats += 1
             return known
-        self._out.add(key)
-        try:
-            fitness = self._draw(solution)
-        finally:
-            self._out.remove(key)
-        fitness = self._cache.get(key) or fitness
-        if ledger.tally.best is None and fitness is not FAILED:
-            ledger.restate_best(Individual(solution.copy(), fitness))  # if the run ends here
-        draws: list[Fitness] = []
-        while (self._may_be_lucky(fitness) and len(draws) < CONFIRMATIONS) or (
-            fitness >= ledger.limits.goal and len(draws) < TARGET_CONFIRMATIONS
-        ):
-            draws.append(self._draw(solution))
-            fitness = mean_of(draws)
+        with self._held(key):
+            drawn = self._draw(solution)
+            fitness = self._confirmed(solution, self._cache.get(key) or drawn, 0)
+        self._ledger.offer(solution, fitness)
+        self._check_leader()
         self.repeats = 0
-        ledger.offer(solution, fitness)
         return fitness
 
-    def _may_be_lucky(self, fitness: Fitness) -> bool:
-        best, noise = self._ledger.best_fitness, self._noise
-        is_clear = fitness > (best.feasibility, best.value + CLEAR_LEAD * noise)
-        is_known = self._redraws >= FIRST_REDRAWS and noise < math.inf
-        return fitness > best and not (is_clear and is_known)
+    def _confirmed(self, solution: Bytes, fitness: Fitness, at_least: int) -> Fitness:
+        """A fitness that may be a lucky one gives way to the mean of fresh draws."""
+        draws: list[Fitness] = []
+        try:
+            while (
+                len(draws) < at_least
+                or (len(draws) < CONFIRMATIONS and self._leads_narrowly(fitness))
+                or (len(draws) < TARGET_CONFIRMATIONS and fitness >= self._ledger.limits.goal)
+            ):
+                draws.append(self._draw(solution))
+                fitness = mean_of(draws)
+        except Stop:
+            if self._ledger.tally.best is None:  # or the run would end with nothing
+                self._ledger.restate_best(Individual(solution.copy(), fitness))
+            raise
+        return fitness
+
+    def _leads_narrowly(self, fitness: Fitness) -> bool:
+        best = self._ledger.best_fitness
+        margin = Fitness(best.feasibility, best.value + CLEAR_LEAD * self._noise)
+        is_narrow = fitness > best and (fitness <= margin or self._noise == math.inf)
+        return is_narrow and self._has_leader_stood()
+
+    def _has_leader_stood(self) -> bool:
+        tally, variables = self._ledger.tally, self._ledger.variables
+        return tally.ticks - tally.improved_at >= max(SHORTEST_STAND, variables) * variables
+
+    def _check_leader(self) -> None:
+        """One that has stood for a while on a single draw is measured afresh."""
+        if self._has_leader_stood() and (leader := self._ledger.tally.best):
+            key = key_of(leader.solution.tobytes())
+            if key not in self._counts and key not in self._out:
+                with self._held(key):
+                    fitness = self._confirmed(*leader, CONFIRMATIONS)
+                if self._ledger.tally.best is leader and fitness is not FAILED:
+                    self._ledger.restate_best(Individual(leader.solution, fitness))
 
     def _learn(self, candidate: bytes, fitness: Fitness) -> None:
         """Unlike other oracles, it offers no single draw as the best."""
         key = key_of(candidate)
         if (known := self._cache.get(key) or FAILED) is FAILED:
             self._cache.put(key, fitness)
-        elif fitness is not FAILED:
-            if len(self._counts) == CAPACITY:
-                self._counts.clear()
-            count = self._counts[key] = self._counts.get(key, 1) + 1
+            return
+        if len(self._counts) == CAPACITY:
+            self._counts.clear()
+        count = self._counts[key] = self._counts.get(key, 1) + (fitness is not FAILED)
+        if fitness is not FAILED:
             parts = zip(known, fitness, strict=True)
             self._cache.put(key, Fitness(*(old + (new / count - old / count) for old, new in parts)))
             # Where the violation is noisy too, no lead is clear.
@@ -133,6 +160,15 @@ class NoisyOracle(Oracle):
         feasibility, value = self._cache.get(key) or FAILED
         error = self._noise / math.sqrt(self._counts.get(key, 1)) if self._noise < math.inf else 0
         return Fitness(feasibility, value - error)
+
+    @contextmanager
+    def _held(self, key: bytes) -> Iterator[None]:
+        """Other lanes wait for this candidate's draws, and make none of their own."""
+        self._out.add(key)
+        try:
+            yield
+        finally:
+            self._out.remove(key)
 
     def _draw(self, solution: Bytes) -> Fitness:
         fitness = self._window.evaluate(solution)
