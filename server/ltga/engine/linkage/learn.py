@@ -20,6 +20,7 @@ from ltga.engine.linkage.structure import Structure
 from ltga.engine.linkage.tree import Tree
 
 FARTHEST = 1e37  # leaves float32 room to add distances
+LINKED = 0.5  # of their distance
 
 
 @dataclass
@@ -37,13 +38,19 @@ class Linkage:
         self.latest = self.learn_aside(solutions, random)
         return self.latest
 
-    def learn_aside(self, solutions: Bytes, random: np.random.Generator) -> Tree:
+    def learn_aside(
+        self, solutions: Bytes, random: np.random.Generator, links: Bytes | None = None
+    ) -> Tree:
+        """`links` marks the pairs that a model has found to interact, and draws them together."""
         sizes = self.structure.variables.sizes
         sample = Sample(np.ascontiguousarray(solutions[:, : len(sizes)]), sizes)
         order = random.permutation(len(sample.sizes)).astype(np.uint32)
 
         def score_pairs(first: Indices, second: Indices) -> Floats:
-            return self._score(len(first), sample, first, second)
+            distances = self._score(len(first), sample, first, second)
+            if links is not None:
+                distances[links[first, second] > 0] *= LINKED
+            return distances
 
         def score_clusters(clusters: Indices, chosen: int) -> Floats:
             return self._score(int(clusters.max()) + 1, sample, clusters, chosen)

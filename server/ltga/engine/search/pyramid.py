@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ltga.engine.accounts.individual import FAILED, Individual
+from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.tree import Masks
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.population import Population
@@ -26,13 +27,15 @@ class Level:
     masks: Masks | None = None
     relearn_at: float = 0.0
 
-    def current_masks(self, search: Search, lane: Lane[Any], is_lowest: bool) -> Masks:
+    def current_masks(
+        self, search: Search, lane: Lane[Any], links: Bytes | None, is_lowest: bool
+    ) -> Masks:
         if self.masks is None or len(self.members) >= self.relearn_at:
             self.relearn_at = len(self.members) * RELEARN_GROWTH
             solutions = self.members.solutions
             random = np.random.default_rng(search.random.integers(2**63))
             with lane.out_of_turn():
-                tree = search.linkage.learn_aside(solutions, random)
+                tree = search.linkage.learn_aside(solutions, random, links)
                 masks = tree.smallest_first(random, prune=True)
             self.masks = masks
             if is_lowest:
@@ -47,6 +50,7 @@ class Level:
 @dataclass
 class Pyramid:
     levels: list[Level] = field(default_factory=list)
+    links: Bytes | None = None  # by two variables: whether a model has found them to interact
 
     def rise(self, search: Search, lane: Lane[Any]) -> None:
         """Takes what the lane holds up through the levels."""
@@ -57,7 +61,8 @@ class Pyramid:
             height += 1
             if len(level.members) == 1:
                 continue
-            if lane.absorb(level.current_masks(search, lane, height == 1), level.members.solutions):
+            masks = level.current_masks(search, lane, self.links, height == 1)
+            if lane.absorb(masks, level.members.solutions):
                 self._add(lane.take(), height)
 
     @cached_property

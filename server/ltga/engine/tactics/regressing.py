@@ -7,29 +7,36 @@ from typing import Self
 import numpy as np
 from msgspec import field
 
-from ltga.engine.kernels.arrays import Doubles
+from ltga.engine.accounts.individual import FAILED, Fitness
+from ltga.engine.kernels.arrays import Bytes, Doubles
 from ltga.engine.model.learned import LARGEST, LearnedTerms
 from ltga.engine.model.regression.certain import certain_tables
 from ltga.engine.model.regression.design import Design, Group, design_of
-from ltga.engine.model.regression.levels import Levels
+from ltga.engine.model.regression.levels import Levels, constrained
 from ltga.engine.model.regression.stepwise import fit_stepwise
 from ltga.engine.model.regression.tables import Fit
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic
 
-# Samples are counted for each contrast, of which a bit has one.
-FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200
-FIRST_FIT, FIRST_SAMPLES, USUAL_SAMPLES = 3, 6.5, 16
+FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200  # A bit has one contrast.
 MOST_BYTES = 2**26  # of samples
-WEIGHT = 10.0
-PROGRESS = 1.1  # times the parameters of the fit before
-IDLE_SWEEPS = 1.5
-QUICK_GROWTH, SLOW_GROWTH = 1.12, 1.4  # of the samples between fits, with progress and without
-# Work is about a tenth of a nanosecond. A sum of 100 bits takes half of the first to learn.
+FIRST_EVALUATIONS, FIRST_SWEEPS = 500, 3  # go to tactics that gain at once
+IDLE_SWEEPS = 1.5  # in which no other tactic gains, after which it goes before them all
+
+# Samples for each contrast: at the first fit, to look for a signal, and to follow one up.
+FIRST_FIT, FIRST_SAMPLES, USUAL_SAMPLES = 3, 6.5, 20
+LEAST_SUCCESS = 0.25  # Down to this share, samples that fail are made up for.
+PROGRESS = 1.1  # times the parameters of the fit before; that doubles the samples that it may take
+CLOSE_SAMPLES = 10  # for each contrast. About here terms begin to show, and fits come quickly.
+QUICK_GROWTH, SLOW_GROWTH = 1.12, 1.4  # of the samples, from one fit to the next
+
+# A unit of work takes about a tenth of a nanosecond. These are for 100 variables.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 4e4
+
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
-MOST_PROPOSALS = 8  # from one fit; halved by each fit that gains nothing
+MOST_PROPOSALS = 8  # from one good fit; halved by each that gains nothing
+BOLDNESS = 0.5  # of the standard errors, which count twice where tables overlap
 SAMPLES_PER_PASS = 4  # over the fit, in a search of it
 LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
 
@@ -47,6 +54,8 @@ class Regressing(Tactic):
     work: int = 0
     proposals: int = 0  # left to make from this fit
     fruitless: int = 0
+    record: Fitness = FAILED  # It stays, though a noisy best may fall.
+    rival_gained_at: int = 0  # evaluations
 
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
@@ -63,23 +72,31 @@ class Regressing(Tactic):
     def weight(self, search: Search) -> float:
         if self.proposals:
             return NEXT
-        if search.ledger.evaluations < FIRST_FIT * search.moves or not self._can_afford(search):
+        evaluations = search.ledger.evaluations
+        is_early = evaluations < max(FIRST_EVALUATIONS, FIRST_SWEEPS * search.moves)
+        if is_early or not self._can_afford(search):
             return 0.0
         if len(self.answers) >= self.leads_until:
             return UNPROMISING
-        idle = search.ledger.evaluations - search.ledger.tally.improved_at / len(search.sizes)
-        return NEXT if idle > IDLE_SWEEPS * search.moves else WEIGHT
+        is_idle = evaluations - self.rival_gained_at > IDLE_SWEEPS * search.moves
+        return NEXT if is_idle else self.share.merit
 
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         if self.proposals:
             self._propose(search, lane, shared)
         elif len(self.answers) >= self.next_fit:
             self._fit(search)
+            shared.pyramid.links = self._links(search)
         else:
             for _ in range(max(len(search.sizes) // (4 * len(search.lanes)), 1)):
                 solution, fitness = lane.evaluate(search.random_solution())
                 self.rows += solution[: len(search.sizes)].data
                 self.answers.append(fitness)
+
+    def review(self, search: Search) -> None:
+        if search.ledger.best_fitness > self.record:
+            self.record = search.ledger.best_fitness
+            self.rival_gained_at = search.ledger.tally.improved_at // len(search.sizes)
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         if not self.value.tables:
@@ -105,24 +122,25 @@ class Regressing(Tactic):
 
     def _fit(self, search: Search) -> None:
         self.fitted, levels = len(self.answers), _levels(search)
-        self.value, self.shortfall = (
-            fit_stepwise(design, answers, fit, levels.allows, partial(self._spend, search))
-            for (design, answers), fit in zip(
-                self._samples(search, self.fitted), (self.value, self.shortfall), strict=True
-            )
-        )
-        unexplained = max((fit.unexplained for fit, _ in self._fits()), default=1.0)
+        values, shortfalls = self._samples(search, self.fitted)
+        spend = partial(self._spend, search)
+        self.value = fit_stepwise(*values, self.value, levels.allows, spend)
+        self.shortfall = fit_stepwise(*shortfalls, self.shortfall, levels.allows, spend)
+        is_good = max((fit.unexplained for fit, _ in self._fits()), default=1.0) < GOOD_FIT
+        self._plan(levels.contrasts / max(len(values[1]) / self.fitted, LEAST_SUCCESS), is_good)
+        if self._fits():
+            self.proposals = max(MOST_PROPOSALS >> self.fruitless, 1) if is_good else 1
+            self.fruitless += is_good
+
+    def _plan(self, unit: float, is_good: bool) -> None:
+        """`unit` is as many samples as give a value for each contrast."""
         earlier, self.parameters = self.parameters, sum(fit.parameters for fit, _ in self._fits())
+        wanted = (USUAL_SAMPLES if self.parameters and not is_good else FIRST_SAMPLES) * unit
         if self.parameters > PROGRESS * earlier:
-            wanted = min(USUAL_SAMPLES * self.parameters, 2 * self.fitted)
-            self.leads_until = max(self.leads_until, wanted)
-        if self.parameters and unexplained > GOOD_FIT:
-            self.leads_until = max(self.leads_until, USUAL_SAMPLES * levels.contrasts)
-        is_close = 10 * levels.contrasts < self.fitted < self.leads_until
+            wanted = max(wanted, min(USUAL_SAMPLES * self.parameters, 2 * self.fitted))
+        self.leads_until = max(self.leads_until, wanted)
+        is_close = CLOSE_SAMPLES * unit < self.fitted < self.leads_until
         self.next_fit = self.fitted * (QUICK_GROWTH if is_close else SLOW_GROWTH)
-        batch = max(MOST_PROPOSALS >> self.fruitless, 1) if unexplained < GOOD_FIT else 1
-        self.proposals = batch if self._fits() else 0
-        self.fruitless += unexplained < GOOD_FIT
 
     def _spend(self, search: Search, work: int) -> None:
         self.work += work
@@ -132,24 +150,33 @@ class Regressing(Tactic):
         signed = (self.value, 1.0), (self.shortfall, -self.penalty)
         return [(fit, factor) for fit, factor in signed if fit.tables]
 
+    def _links(self, search: Search) -> Bytes:
+        links = np.zeros((len(search.sizes),) * 2, np.uint8)
+        for fit, _ in self._fits():
+            for group in fit.tables:
+                links[np.ix_(group, group)] = 1
+        return links
+
     def _propose(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         """Thompson sampling: all but a fit's last proposal come from tables within its errors."""
         self.proposals -= 1
         tables: list[tuple[Group, Doubles]] = []
         for fit, factor in self._fits():
-            error = 0.5 * bool(self.proposals) / math.sqrt(fit.precision)
+            error = BOLDNESS * bool(self.proposals) / math.sqrt(fit.precision)
             for group, table in fit.tables.items():
                 errors = search.random.normal(0, error * math.sqrt(len(table)), len(table))
                 tables.append((group, factor * (table + errors)))
         terms, passes = _levels(search).as_terms(tables), self.fitted // SAMPLES_PER_PASS
-        best = search.ledger.best_fitness
+        if search.context.constraints:
+            terms = constrained(terms, search.context.constraints.tables)
         positions, _ = search.solve_other(search, terms, passes)
         proposal = lane.evaluate(search.variables.codec.widened(positions[np.newaxis])[0])
         change = 2.0 if proposal.fitness.feasibility < 0 else 0.8
         self.penalty = min(max(self.penalty * change, LEAST_PENALTY), MOST_PENALTY)
-        if proposal.fitness > best:
-            self.fruitless = 0
-            shared.waiting.append(proposal)
+        if proposal.fitness > self.record and proposal.fitness >= search.ledger.best_fitness:
+            self.record, self.fruitless = proposal.fitness, 0
+        if not self.proposals and proposal.fitness > FAILED:
+            shared.waiting.insert(0, proposal)
 
 
 def _levels(search: Search) -> Levels:

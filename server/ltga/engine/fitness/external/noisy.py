@@ -134,7 +134,9 @@ class NoisyOracle(Oracle):
         count = self._counts[key] = self._counts.get(key, 1) + (fitness is not FAILED)
         if fitness is not FAILED:
             parts = zip(known, fitness, strict=True)
-            self._cache.put(key, Fitness(*(old + (new / count - old / count) for old, new in parts)))
+            self._cache.put(
+                key, Fitness(*(old + (new / count - old / count) for old, new in parts))
+            )
             # Where the violation is noisy too, no lead is clear.
             is_steady = fitness.feasibility == known.feasibility and self._noise < math.inf
             self._redraws += 1

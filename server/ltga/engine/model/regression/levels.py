@@ -28,6 +28,7 @@ class Levels:
         return math.prod(self._sizes[list(group)].tolist()) <= MOST_ENTRIES
 
     def as_terms(self, tables: list[tuple[Group, Doubles]]) -> Terms:
+        """Over the variables' own values."""
         sizes, counts = self._sizes.tolist(), self.counts.tolist()
         values, strides = [], []
         for group, table in tables:
@@ -44,3 +45,15 @@ class Levels:
             np.cumsum([0, *map(len, values[:-1])], dtype=np.int32),
             np.concatenate(values),
         )
+
+
+def constrained(terms: Terms, constraints: Terms) -> Terms:
+    """The values of the first, with the violations of the second."""
+    return Terms(
+        np.concatenate([terms.starts, terms.starts[-1] + constraints.starts[1:]]),
+        np.concatenate([terms.members, constraints.members]),
+        np.concatenate([terms.strides, constraints.strides]),
+        np.concatenate([terms.bases, len(terms.values) + constraints.bases]),
+        np.concatenate([terms.values, np.zeros(len(constraints.violations))]),
+        np.concatenate([np.zeros(len(terms.values)), constraints.violations]),
+    )

@@ -28,12 +28,12 @@ def fit_stepwise(
     allows: Callable[[Group], bool],
     spend: Callable[[int], None],
 ) -> Fit:
-    """Goes on from an earlier fit to fewer samples. It has no tables until something shows."""
+    """Goes on from an earlier fit to fewer samples. It has no tables unless something shows."""
     if len(answers) < FEWEST_SAMPLES * len(design.owners) or not np.ptp(answers):
-        return earlier
+        return Fit()
     scores, curves = straightened(answers)
-    if not earlier.tables and not has_signal(design, scores):
-        return earlier
+    if not has_signal(design, scores):
+        return Fit()
     model = LeastSquares(design, scores, curves, spend)
     model.tables = earlier.tables
     model.fit(earlier.tables)
