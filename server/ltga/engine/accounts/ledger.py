@@ -111,7 +111,7 @@ class Ledger:
 
     def restate_best(self, best: Individual) -> None:
         """What is reported of a noisy function, whose best fitness is an estimate."""
-        self.tally.best = best
+        self.tally.best, self.best_fitness = best, best.fitness
 
     def notify(self, on_generation: Callable[[], None], on_improvement: Callable[[], None]) -> None:
         self._on_generation, self._on_improvement = on_generation, on_improvement

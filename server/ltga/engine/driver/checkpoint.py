@@ -36,7 +36,6 @@ class Snapshot:
     starts: list[Bytes] = field(default_factory=list)
     epoch: int = 0
     algorithm: bytes = b""
-    finalists: list[Bytes] = field(default_factory=list)  # of a noisy run
 
 
 class Pacer:
@@ -118,13 +117,13 @@ class Checkpoint:
     def offer_snapshot(self, search: Search, epoch: int, algorithm: object) -> None:
         """A stop comes in the middle of an epoch, so the snapshot for it is taken beforehand."""
         ledger, oracle = search.ledger, search.oracle
-        next_id, finalists = (oracle.next_id, list(oracle.finalists)) if oracle else (0, [])
+        next_id = oracle.next_id if oracle else 0
         # Near the budget's end, lanes take other turns than they would in a longer run.
         is_hemmed_in = ledger.has_run_short and len(search.lanes) > 1
         if next_id is None or is_hemmed_in or not self._snapshot_pacer.is_due:
             return
         with self._snapshot_pacer.timing():
-            snapshot = Snapshot(ledger.tally, next_id, [], epoch, encode(algorithm), finalists)
+            snapshot = Snapshot(ledger.tally, next_id, [], epoch, encode(algorithm))
             self._held = encode(snapshot)
         self.memo.clear()
 

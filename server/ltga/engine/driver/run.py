@@ -160,8 +160,6 @@ class Run:
         self.search = search = self._assemble(snapshot.next_id)
         search.reseed(epoch := snapshot.epoch)
         known, unknown = recall(search)
-        if search.oracle:
-            search.oracle.finalists += snapshot.finalists
         if snapshot.algorithm:
             self.algorithm = decode(snapshot.algorithm, self.setup.algorithm)
         else:

@@ -23,6 +23,7 @@ from ltga.engine.tactics.tactic import (
     Promise,
     SharedState,
     Tactic,
+    is_discrete,
 )
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
@@ -52,8 +53,7 @@ class Learning(Tactic):
 
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
-        applies = search.moves and not search.objective
-        return cls() if applies else None
+        return cls() if search.moves and not search.objective and is_discrete(search) else None
 
     def promise(self, search: Search) -> Promise:
         """A bisection waits for its own earlier answers, so it cannot keep many lanes busy."""

@@ -17,7 +17,7 @@ from ltga.engine.model.regression.stepwise import fit_stepwise
 from ltga.engine.model.regression.tables import Fit
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic
+from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic, is_discrete
 
 FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200  # A bit has one contrast.
 MOST_BYTES = 2**26  # of samples
@@ -61,7 +61,7 @@ class Regressing(Tactic):
     def suited_to(cls, search: Search) -> Self | None:
         """A compiled function gives a thousand answers in the time that one takes to fit."""
         contrasts = _levels(search).contrasts
-        if not search.oracle or not FEWEST_CONTRASTS <= contrasts <= MOST_CONTRASTS:
+        if not search.oracle or not is_discrete(search) or not FEWEST_CONTRASTS <= contrasts <= MOST_CONTRASTS:
             return None
         return cls(next_fit=FIRST_FIT * contrasts, leads_until=FIRST_SAMPLES * contrasts)
 

@@ -1,7 +1,6 @@
 """Gives lanes a candidate's fitness, and never pays for the same one twice."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,7 +15,6 @@ from ltga.engine.fitness.external.cache import CAPACITY, Cache, key_of
 from ltga.engine.fitness.external.window import Window
 from ltga.engine.kernels.arrays import Bytes, Doubles
 
-FINALISTS = 4
 SWEEP_AFTER_REPEATS = 256
 SWEEP_WHEN_CUT_OFF = 4096  # repeats; constraints may leave no way to the other candidates
 STALL_AFTER_REPEATS = 500_000
@@ -35,7 +33,6 @@ class Oracle:
         self._space = None if self._is_restricted else _count_candidates(codec.counts)
         self._sweep: Iterator[Bytes] | None = None
         self.seen = window.seen
-        self.finalists: deque[Bytes] = deque(maxlen=FINALISTS)  # the last leaders, if it is noisy
         window.on_unasked = self._learn
 
     @property
