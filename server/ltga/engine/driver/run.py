@@ -21,6 +21,7 @@ from ltga.core.settings import Settings
 from ltga.core.text import describe as describe_error
 from ltga.core.update import Update
 from ltga.engine.accounts.clock import Clock, Interrupt
+from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.ledger import Ledger, Stop, Tally
 from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.driver.assembly import assemble, source_of
@@ -174,7 +175,9 @@ class Run:
                 saved.offer_snapshot(search, epoch, self.algorithm)
 
     def _assemble(self, first_id: int) -> Search:
-        window = partial(OrderedWindow, source=self._source, log=self.log, first_id=first_id)
+        def window(context: Context) -> OrderedWindow:  # Only a function has a source.
+            return OrderedWindow(context, source=self._source, log=self.log, first_id=first_id)
+
         return assemble(self.setup, self.ledger, self.clock, window, self.memo)
 
     def _take_up(self, saved: Checkpoint) -> Snapshot:

@@ -61,7 +61,11 @@ class Regressing(Tactic):
     def suited_to(cls, search: Search) -> Self | None:
         """A compiled function gives a thousand answers in the time that one takes to fit."""
         contrasts = _levels(search).contrasts
-        if not search.oracle or not is_discrete(search) or not FEWEST_CONTRASTS <= contrasts <= MOST_CONTRASTS:
+        if (
+            not search.oracle
+            or not is_discrete(search)
+            or not FEWEST_CONTRASTS <= contrasts <= MOST_CONTRASTS
+        ):
             return None
         return cls(next_fit=FIRST_FIT * contrasts, leads_until=FIRST_SAMPLES * contrasts)
 

@@ -107,3 +107,8 @@ class Tactic(msgspec.Struct, tag=True, dict=True):
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         return None
+
+
+def is_discrete(search: Search) -> bool:
+    """Whether tables suit most variables. Of a wide one they know only a few coarse levels."""
+    return 2 * len(search.variables.codec.wide) <= len(search.sizes)
