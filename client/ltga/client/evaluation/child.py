@@ -140,7 +140,7 @@ def warn_once(text: str) -> None:
 def cannot_start(program: str, reason: str | None) -> SpecError:
     hint = ""
     if os.path.isfile(program):  # noqa: PTH113 (Path.is_file raises on a name too long)
-        hint = "; it needs ./ before it, chmod +x and a #! line, or else its interpreter before it"
+        hint = "; a script needs ./ before it, chmod +x, a #! line and Unix line ends"
     return SpecError(f"cannot start {program!r:.200}: {reason}{hint}")
 
 

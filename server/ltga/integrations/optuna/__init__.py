@@ -1,0 +1,5 @@
+"""ltga as an Optuna sampler."""
+
+from ltga.integrations.optuna.sampler import LtgaSampler
+
+__all__ = ["LtgaSampler"]
