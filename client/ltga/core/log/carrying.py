@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import compress, islice, product
+from itertools import chain, compress, islice, product
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,19 @@ class Carrier:
         is_alike = bool(self._old.named) == bool(self._new.named)
         return is_alike and len(self._old) + len(self._added) == len(self._new)
 
-    def allows(self, entry: Entry) -> bool:
-        return any(self.carry([entry]))
+    def allowed(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Those that `carry` would not leave out, still as they are."""
+        if self.is_unchanged and not self._constraints:
+            return iter(entries)
+        return chain.from_iterable(map(self._allowed, self._blocks(entries)))
+
+    def _allowed(self, block: list[Entry]) -> list[Entry]:
+        answers = {id(entry.answer) for entry in self.carry(block)}
+        return [entry for entry in block if id(entry.answer) in answers]
+
+    def _blocks(self, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+        remaining, size = iter(entries), block_size(self._new.width)
+        return iter(lambda: list(islice(remaining, size)), [])
 
     def _fillings(self) -> list[Filling]:
         new = self._new
@@ -51,8 +62,7 @@ class Carrier:
 
     def carry(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Leaves out those that the problem's ranges or constraints no longer allow."""
-        remaining = iter(entries)
-        while block := list(islice(remaining, block_size(self._new.width))):
+        for block in self._blocks(entries):
             if not self.is_unchanged:
                 block = list(self._converted(block, self.filling))
             if self._constraints and block:

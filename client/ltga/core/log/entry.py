@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Sequence
+from operator import attrgetter
 
 import msgspec
 import numpy as np
@@ -18,6 +19,9 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     id: int  # Ids rise in the order in which the search asked.
     candidate: bytes
     answer: Answer
+
+
+id_of = attrgetter("id")
 
 
 class _Block(msgspec.Struct, array_like=True):

@@ -4,10 +4,11 @@ Answers arrive in any order, and are *recent* at first. Once all before some id 
 are sealed into a block, which is compact, quick to read, and never changes.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 
-from ltga.core.log.entry import Entry
+from ltga.core.log.entry import Entry, id_of
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.spool import Block, Spool
 
@@ -40,10 +41,13 @@ class Log:
         first = self._sealed.next_id  # Ctrl-C may have cut `seal` short.
         return [self._recent[id_] for id_ in sorted(self._recent) if id_ >= first]
 
+    def blocks(self, first_id: int = 0) -> Iterator[list[Entry]]:
+        """Of the entries that are there now, in order. The first may begin before that id."""
+        return chain(self._sealed.blocks(first_id), [self.recent])
+
     def entries(self, first_id: int = 0) -> Iterator[Entry]:
-        """Those that are there now, in the order of their ids."""
-        blocks = chain(self._sealed.blocks(first_id), [self.recent])
-        return dropwhile(lambda entry: entry.id < first_id, chain.from_iterable(blocks))
+        every = chain.from_iterable(self.blocks(first_id))
+        return dropwhile(lambda entry: entry.id < first_id, every)
 
     def add(self, entry: Entry) -> None:
         """Its id must be new, and past the sealed ones. It is in the file after `flush`."""
@@ -66,7 +70,7 @@ class Log:
     def seal(self, before: int) -> None:
         """No entry with a lower id may come later."""
         recent = self.recent
-        if not (whole := [entry for entry in recent if entry.id < before]):
+        if not (whole := recent[: bisect_left(recent, before, key=id_of)]):
             return
         block, rest = Block.of(whole), recent[len(whole) :]
         if self._file:

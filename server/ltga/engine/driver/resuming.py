@@ -7,14 +7,14 @@ begins again, and only tries the old best solutions first.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import count, takewhile
+from itertools import chain, count, islice, takewhile
 
 import numpy as np
 
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
 from ltga.core.log.carrying import Carrier, Filling
-from ltga.core.log.entry import Entry, rank
+from ltga.core.log.entry import Entry
 from ltga.core.log.records import Edition, Progress
 from ltga.core.log.trials import best_distinct
 from ltga.core.update import Update
@@ -25,6 +25,7 @@ from ltga.engine.driver.progress import tally_of
 from ltga.engine.driver.setup import Kind, Setup
 
 BEST_STARTS = 8
+LAST_ENTRIES = 100  # among which the last witness is sought
 KEPT_STARTS = 33  # The best of a log are much alike, and those of a population are not.
 
 
@@ -41,12 +42,18 @@ class Resumption:
         If it is not, updates up to that `sequence` number are void.
         """
         saved, has_terms = self._saved, self._problem.terms is not None
-        carrier = self._carrier() if saved.editions else None
-        witnesses = self._witnesses(carrier) if carrier else []
-        if not (carrier and witnesses):
+        if not saved.editions:
             self._begin_again([], sequence=0)
             return True
+        carrier = self._carrier()
         is_replayable = saved.file.read("fingerprint") == self._fingerprint
+        is_replayable &= all(
+            next(carrier.allowed([best]), None) for best in saved.progress.kept[:1]
+        )
+        leaders = self._leaders(carrier, since_snapshot=is_replayable)
+        if not (witnesses := self._witnesses(carrier, leaders)):
+            self._begin_again([], sequence=0)
+            return True
         versions = {self._settings.objective_version, saved.editions[-1].version}
         is_same = len(versions) == 1 or None in versions
         is_vouched_for = None not in versions and len(carrier.fillings) == 1
@@ -55,10 +62,11 @@ class Resumption:
         if not is_same:
             if has_terms:
                 raise self._refusal("problem")
-            self._begin_again(self._best(carrier), sequence())
+            hints = self._leaders(carrier) if is_replayable else leaders
+            self._begin_again(list(carrier.carry(hints)), sequence())
             return False
-        if not (is_replayable and all(map(carrier.allows, saved.progress.kept[:1]))):
-            self._carry_on(carrier)
+        if not is_replayable:
+            self._carry_on(carrier, list(carrier.carry(leaders)))
         saved.name_version(self._settings.objective_version)
         return True
 
@@ -84,24 +92,34 @@ class Resumption:
                 raise self._refusal(name)
         return carrier
 
-    def _entries(self) -> Iterable[Entry]:
-        """The objective's own answers. A warm start's stated fitness is none."""
+    def _entries(self, first_id: int = 0) -> Iterable[Entry]:
+        """The objective's own answers."""
         if len(self._saved.log):
-            return self._saved.log.entries()
+            return self._saved.log.entries(first_id)
+        return self._kept()
+
+    def _kept(self) -> list[Entry]:
+        """Without the warm starts whose fitness is only the user's word."""
         solution_of, starts = self._problem.variables.solution_of, self._settings.warm_start
         stated = {solution_of(one.solution).tobytes() for one in starts if one.fitness is not None}
         return [entry for entry in self._saved.progress.kept if entry.candidate not in stated]
 
-    def _witnesses(self, carrier: Carrier) -> list[Entry]:
+    def _leaders(self, carrier: Carrier, since_snapshot: bool = False) -> list[Entry]:
+        """The best that are still allowed. Of those before a snapshot, the best is among the kept."""
+        first_id = self._saved.load_snapshot().next_id if since_snapshot else 0
+        earlier = self._kept()[:1] if first_id else []
+        return best_distinct(
+            lambda: carrier.allowed(chain(earlier, self._entries(first_id))),
+            BEST_STARTS,
+            self._maximize,
+        )
+
+    def _witnesses(self, carrier: Carrier, leaders: list[Entry]) -> list[Entry]:
         """The best, which may be reported, and the first and last, which are least like it."""
-        leaders: list[Entry] = []
-        bar, last = (-np.inf, -np.inf), []
-        for entry in self._entries():
-            if not entry.answer.error:
-                ranked, last = rank(entry.answer, self._maximize), [entry]
-                if (ranked > bar or not leaders) and carrier.allows(entry):
-                    leaders, bar = [entry, *leaders[-1:]], ranked
-        return list({e.candidate: e for e in leaders + list(filter(carrier.allows, last))}.values())
+        ends = self._entries(), reversed([*self._entries(self._saved.log.next_id - LAST_ENTRIES)])
+        answered = ((entry for entry in end if not entry.answer.error) for end in ends)
+        others = (entry for end in answered for entry in islice(carrier.allowed(end), 1))
+        return list({entry.candidate: entry for entry in chain(leaders[:1], others)}.values())
 
     def _confirm(self, carrier: Carrier, witnesses: list[Entry]) -> bool:
         if len(carrier.fillings) > 1:
@@ -130,9 +148,9 @@ class Resumption:
         if len(errors) > 1 and not self._evaluate([errors[0].candidate])[0].error:
             self._saved.forget_errors(errors[-1].id)
 
-    def _carry_on(self, carrier: Carrier) -> None:
+    def _carry_on(self, carrier: Carrier, best: list[Entry]) -> None:
         saved, progress = self._saved, self._saved.progress
-        kept, best = list(carrier.carry(progress.kept)), self._best(carrier)
+        kept = list(carrier.carry(progress.kept))
         progress.kept = kept[:1] if self._settings.noisy and kept else best
         is_whole = len(saved.log) and carrier.is_unchanged and not self._problem.constraints
         with saved.file.transaction():
@@ -150,8 +168,9 @@ class Resumption:
     def _begin_search(self, progress: Progress, starts: list[Entry]) -> None:
         log = self._saved.log
         if self._asked and self._is_external:  # They were paid for, unless they were known.
-            for entry in log.entries():
-                self._asked.pop(entry.candidate, None)
+            for block in log.blocks():
+                for known in self._asked.keys() & [entry.candidate for entry in block]:
+                    del self._asked[known]
             for id_, (candidate, answer) in zip(count(log.next_id), self._asked.items()):
                 log.add(Entry(id_, candidate, answer))
             log.flush()
@@ -162,9 +181,6 @@ class Resumption:
         rows = [np.frombuffer(candidate, np.uint8) for candidate in distinct]
         origin = Snapshot(tally_of(progress, self._setup), log.next_id, rows)
         self._saved.begin_search(self._setup, self._fingerprint, origin, progress)
-
-    def _best(self, carrier: Carrier) -> list[Entry]:
-        return best_distinct(lambda: carrier.carry(self._entries()), BEST_STARTS, self._maximize)
 
     def _ask(self, candidates: Sequence[bytes]) -> list[Answer]:
         answers = self._evaluate(candidates) if candidates else []

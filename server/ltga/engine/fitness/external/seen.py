@@ -5,6 +5,7 @@ from array import array
 import numpy as np
 
 from ltga.engine.accounts.individual import Cohort, Fitness
+from ltga.engine.kernels.arrays import Doubles
 
 MOST_ROWS, MOST_BYTES = 2**18, 2**26
 
@@ -26,7 +27,14 @@ class Seen:
         self._fitness.extend(fitness)
         self._count += 1
         if not self._count % self.capacity:
-            del self._rows[: -self.capacity * self._width], self._fitness[: -2 * self.capacity]
+            self._trim()
+
+    def extend(self, candidates: list[bytes], fitness: Doubles) -> None:
+        self._rows += b"".join(candidates)
+        self._fitness.frombytes(fitness.tobytes())
+        self._count += len(candidates)
+        if self._count % self.capacity < len(candidates):
+            self._trim()
 
     def since(self, first: int) -> Cohort:
         """A copy of those from this count on, as far as they are held."""
@@ -37,3 +45,6 @@ class Seen:
             np.frombuffer(rows, np.uint8).reshape(count, self._width),
             np.frombuffer(fitness).reshape(count, 2),
         )
+
+    def _trim(self) -> None:
+        del self._rows[: -self.capacity * self._width], self._fitness[: -2 * self.capacity]

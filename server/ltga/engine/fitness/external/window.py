@@ -1,9 +1,13 @@
 """The candidates that are out for evaluation, and the counting of their answers."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import chain, repeat
 
-from ltga.core.log.entry import Entry
+import numpy as np
+
+from ltga.core.log.entry import Entry, id_of
 from ltga.core.log.log import Log
 from ltga.core.result import StopReason
 from ltga.engine.accounts.context import Context
@@ -41,10 +45,7 @@ class Window(ABC):
 
     def past(self) -> Iterator[tuple[bytes, Fitness]]:
         """The evaluations before the first, which the ledger has counted already."""
-        for entry in self._log.entries():
-            if entry.id >= self.next_id:
-                return
-            yield entry.candidate, self._note(entry)
+        return chain.from_iterable(map(self._note_block, self._log.blocks()))
 
     def _check_budget(self) -> None:
         ledger = self._ledger
@@ -65,3 +66,17 @@ class Window(ABC):
         if fitness is FAILED:
             self._ledger.explain_failure(entry.answer)
         return fitness
+
+    def _note_block(self, entries: list[Entry]) -> Iterator[tuple[bytes, Fitness]]:
+        """As `_note` for each that is past, but several times as fast where none has failed."""
+        entries = entries[: bisect_left(entries, self.next_id, key=id_of)]
+        candidates = [entry.candidate for entry in entries]
+        values = np.array([entry.answer.value for entry in entries])
+        violations = np.array([entry.answer.violation for entry in entries])
+        if not (entries and np.isfinite(values).all() and np.isfinite(violations).all()):
+            return zip(candidates, map(self._note, entries), strict=True)
+        columns = np.where(violations > 0, -violations, 0.0), values * self._context.sign
+        self.seen.extend(candidates, np.column_stack(columns))
+        self.streak.note(entries[-1], len(entries))
+        pairs = zip(columns[0].tolist(), columns[1].tolist(), strict=True)
+        return zip(candidates, map(tuple.__new__, repeat(Fitness), pairs), strict=True)
