@@ -76,7 +76,7 @@ def test_a_continued_run_survives_an_outage_more_lanes_and_a_changed_objective(c
     run_id = client.submit(failing, variables=60, max_evaluations=200, parallelism=2)
     with pytest.raises(RunError, match="seems to be down"):
         served_by(failing)
-    client.continue_run(run_id)
+    client.continue_run(run_id, parallelism=5)
     mended = served_by(sum)
     assert all(trial.fitness == sum(trial.solution) for trial in mended.trials)
     assert (mended.evaluations, mended.failed_evaluations, len(mended.trials)) == (200, 0, 200)

@@ -43,8 +43,8 @@ class Algorithm(ABC):
         """One epoch, after which no lane is at work."""
 
     @abstractmethod
-    def members(self) -> Population | None:
-        """What updates describe, and a checkpoint keeps the best of."""
+    def populations(self) -> list[Population]:
+        """Updates describe the first, and the best of all are kept."""
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         return None

@@ -45,9 +45,8 @@ class Portfolio(Algorithm):
     def advance(self, search: Search) -> None:
         search.each(partial(self._step, search) for _ in search.epoch())
 
-    def members(self) -> Population | None:
-        levels = self.shared.pyramid.levels
-        return levels[0].members if levels else None
+    def populations(self) -> list[Population]:
+        return [level.members for level in self.shared.pyramid.levels]
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         return next(filter(None, (tactic.learned_terms(search) for tactic in self.tactics)), None)

@@ -20,5 +20,5 @@ class SinglePopulation(Algorithm):
     def begin(cls, search: Search, starts: list[Individual]) -> Self:
         return cls(starts)
 
-    def members(self) -> Population | None:
-        return self.population
+    def populations(self) -> list[Population]:
+        return [self.population] if self.population else []

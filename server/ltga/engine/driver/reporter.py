@@ -72,7 +72,7 @@ class Reporter:
         leaders = individuals_of(saved.kept[: self._most_kept], self._setup.sign)
         self._leaders = deque(leaders, maxlen=self._most_kept)
         self._sent = replace(self._sent, sequence=max(self._sent.sequence, latest.sequence))
-        if saved.latest.seconds:
+        if saved.latest.seconds or reported.seconds:
             self._clock.add(saved.latest.seconds - self._clock.seconds)
 
     @property

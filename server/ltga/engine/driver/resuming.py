@@ -105,7 +105,7 @@ class Resumption:
         return [entry for entry in self._saved.progress.kept if entry.candidate not in stated]
 
     def _leaders(self, carrier: Carrier, since_snapshot: bool = False) -> list[Entry]:
-        """The best that are still allowed. Of those before a snapshot, the best is among the kept."""
+        """The best that are still allowed. The best from before a snapshot is the first kept."""
         first_id = self._saved.load_snapshot().next_id if since_snapshot else 0
         earlier = self._kept()[:1] if first_id else []
         return best_distinct(

@@ -99,9 +99,7 @@ class Run:
         if self.settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.notice = ""
-        reporter.populations = lambda: [
-            *filter(None, [self.algorithm.members() if self.algorithm else None])
-        ]
+        reporter.populations = lambda: self.algorithm.populations() if self.algorithm else []
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
         reporter.notice = lambda: (evaluator.notice() if evaluator else "") or self.notice
 
@@ -124,8 +122,8 @@ class Run:
             with suppress(LtgaError):  # The failure may be that nothing can be written.
                 self._save()
             result = self._result(StopReason.FAILED, message)
-            if isinstance(error, OutageError):
-                self.log.forget_errors(error.first_id)
+            if self.saved and isinstance(error, OutageError):
+                self.saved.forget_errors(error.first_id)
             raise RunError(message, result) from error
         return self._result(reason, self.ledger.error)
 
