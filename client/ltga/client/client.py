@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,7 +19,8 @@ from ltga.client.messages import from_message, to_message
 from ltga.client.relabel import for_caller
 from ltga.client.run import Run
 from ltga.client.served_trials import served_trials
-from ltga.client.submission import Submission, constraints_pool, submission_of
+from ltga.client.study import ServedStudy
+from ltga.client.submission import Submission, constraints_pool, study_submission, submission_of
 from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
 from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
@@ -138,6 +140,29 @@ class Client:
                 yield
             finally:
                 self._evaluators.pop(run_id, None)
+
+    def study(
+        self,
+        run_id: str | None = None,
+        *,
+        variables: Any = None,
+        constraints: Any = None,
+        request_id: str | None = None,
+        **settings: Any,
+    ) -> ServedStudy:
+        """Makes a study from the keywords of `ltga.engine.Study`, or takes one up by its id.
+
+        Beside an id, `variables` only gives back the caller's own names and objects.
+        """
+        if run_id is None:
+            submission = study_submission(variables, constraints, self._with_starts(settings))
+            run_id = self._create(submission, request_id or uuid.uuid4().hex)
+        elif settings or constraints or request_id:
+            raise SpecError("a study keeps its settings; `continue_run` changes its limits")
+        elif variables is not None:
+            self._variables[run_id] = as_problem(print, variables=variables).variables
+        get_run, own = partial(self.get, run_id), partial(self._for_caller, run_id)
+        return ServedStudy(run_id, self._connection, self._variables.get(run_id), get_run, own)
 
     def watch(self, run_id: str, after: int = 0) -> Iterator[Update]:
         """The updates numbered above `after`, past and coming, until the run ends."""

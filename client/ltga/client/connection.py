@@ -1,4 +1,4 @@
-"""Calls to OptimizerService that outlast a server's restart, and a proxy that cuts them."""
+"""Calls to a server that outlast its restart, and a proxy that cuts them."""
 
 import logging
 import math
@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint
 from ltga.client.errors import UnavailableError, error_from
 from ltga.core.limits import check_limit
-from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
+from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc, study_pb2_grpc
 
 RETRY_SECONDS = 0.1
 
@@ -41,6 +41,7 @@ class Connection:
         self._reconnect_seconds = reconnect_seconds
         self._channel = endpoint.channel()
         self._stub = optimizer_pb2_grpc.OptimizerServiceStub(self._channel)
+        self._methods = vars(self._stub) | vars(study_pb2_grpc.StudyServiceStub(self._channel))
         self._has_answered = False
         self._closed = False
 
@@ -54,7 +55,7 @@ class Connection:
         lost_at = None
         while True:
             try:
-                answer = getattr(self._stub, method)(request, metadata=self._endpoint.metadata)
+                answer = self._methods[method](request, metadata=self._endpoint.metadata)
             except grpc.RpcError as error:
                 lost_at = self._wait_to_retry(
                     error, lost_at, min(patience, self._reconnect_seconds)

@@ -70,6 +70,10 @@ def from_message(message: Message, kind: type[T]) -> T:
     return kind(**given)
 
 
+def read_field(message: Message, name: str) -> Any:
+    return _read(message.DESCRIPTOR.fields_by_name[name], getattr(message, name))
+
+
 @functools.cache
 def _fields(descriptor: Any) -> list[tuple[Field, bool]]:
     """Each field, and whether the dataclass has a default for it."""

@@ -16,7 +16,7 @@ from ltga.core.instance_file import read_spec
 from ltga.core.matrix_objects import labels_of
 from ltga.core.problem import Problem
 from ltga.core.settings import Settings
-from ltga.core.spec import ProblemSpec
+from ltga.core.spec import STUDY, ProblemSpec
 from ltga.core.variables import Variables
 from ltga.v1 import spec_pb2
 
@@ -51,6 +51,15 @@ def submission_of(
     if isinstance(problem, ProblemSpec):
         return Submission(problem, Settings.from_keywords(**keywords))
     return _of_object(problem, request_id, spread, **keywords)
+
+
+def study_submission(variables: Any, constraints: Any, keywords: Mapping[str, Any]) -> Submission:
+    if variables is None:
+        raise SpecError("a study needs variables, or the id of one")
+    # No function is ever called, so any will do.
+    given = _of_object(print, "", False, variables, constraints=constraints, **keywords)
+    spec = dataclasses.replace(given.problem, plugin=STUDY, parameters={})
+    return Submission(spec, given.settings, given.variables)
 
 
 def _of_plugin(name: str, file: object, keywords: Mapping[str, Any]) -> Submission:

@@ -80,6 +80,14 @@ def read_answer(answer: Any) -> Answer:
     return Answer(*read_fitness(answer), extras=extras)
 
 
+def told_answer(given: Any) -> Answer:
+    """What a study is told is the caller's own input, so nonsense is refused and not recorded."""
+    try:
+        return given if isinstance(given, Answer) else read_answer(given)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise SpecError(f"{error}; a failure is told as NaN or {{'error': text}}") from None
+
+
 def write_extras(extras: Any) -> str:
     """As JSON. What JSON lacks becomes text, which is better than losing the evaluation."""
     text = json.dumps(_plain(extras), separators=(",", ":"), default=str)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from ltga.core.parameter import Scalar
 
+STUDY = "study"  # what a server calls the problem "remote" when it is asked and told
+
 
 @dataclass(frozen=True)
 class ProblemSpec:

@@ -16,6 +16,8 @@ from ltga.core.errors import LtgaError, SpecError
 # Each command is the attribute, of the same name, of a module in this package.
 COMMANDS = {
     "solve": "solve",
+    "ask": "ask",
+    "tell": "tell",
     "serve": "serve",
     "submit": "submit",
     "watch": "watch",

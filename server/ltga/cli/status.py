@@ -8,6 +8,7 @@ class Status(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     INFEASIBLE = 3
+    NO_MORE_TRIALS = 4  # which ends a shell's loop of `ltga ask`
     # As a shell reports SIGINT and SIGPIPE.
     INTERRUPTED = 130
     PIPE_CLOSED = 141

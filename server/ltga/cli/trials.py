@@ -1,21 +1,19 @@
 from __future__ import annotations
 
-import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from ltga.cli.connection import endpoint_options
 from ltga.cli.status import Status
 from ltga.cli.terminal import say
+from ltga.cli.trial_table import write_csv
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.reading import StoredLog
-from ltga.core.log.trials import Trial, Trials
-from ltga.core.progress.csv_rows import write_row
+from ltga.core.log.trials import Trials
 from ltga.core.text import json_line
 
 if TYPE_CHECKING:
@@ -54,7 +52,7 @@ def trials(
     if as_json:
         sys.stdout.writelines(f"{json_line(trial)}\n" for trial in chosen)
     else:
-        _write_csv(chosen)
+        write_csv(chosen)
     sys.stdout.flush()
     if damage:
         say(f"error: {source} is damaged, and these are the trials that could still be read")
@@ -65,18 +63,3 @@ def _of_checkpoint(path: str, edition: int | None, damage: list[LtgaError]) -> T
     with CheckpointFile(path, writes=False) as file, file.transaction():
         file.on_damage = damage.append
         return StoredLog(file, edition).trials()
-
-
-def _write_csv(chosen: Sequence[Trial]) -> None:
-    """Any trial may bring a column of its own, so they are read twice."""
-    columns = Trial(0, []).row()
-    for trial in chosen:
-        columns |= trial.row()
-    names = sorted(columns, key=lambda name: name.startswith("extras"))
-    write_row(sys.stdout, names)
-    for trial in chosen:
-        write_row(sys.stdout, map(_cell, map(trial.row().get, names)))
-
-
-def _cell(value: Any) -> Any:
-    return json.dumps(value) if isinstance(value, list | dict) else value

@@ -19,7 +19,7 @@ from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.function import read_answer
+from ltga.core.function import told_answer
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.log import study_file
@@ -99,12 +99,12 @@ class Study:
         """A trial's id and anything that a function may return, or a dict of several such."""
         answers = trial if isinstance(trial, Mapping) else {trial: answer}
         with self._session() as file:
-            entries = [self._entry(id_, _answer(given)) for id_, given in answers.items()]
+            entries = [self._entry(id_, told_answer(given)) for id_, given in answers.items()]
             self._record([entry for entry in entries if entry.id not in self._calls.told], file)
 
     def add(self, values: Mapping[Any, Any] | Sequence[int], answer: Any) -> Trial:
         """A result that was measured elsewhere. Unless it is noisy, a repeat is not kept."""
-        row, read = self.problem.variables.solution_of(values), _answer(answer)
+        row, read = self.problem.variables.solution_of(values), told_answer(answer)
         known = self._constraints()
         if known and known.violations(row[None])[0]:
             raise SpecError(f"{values!r:.80} breaks a constraint")
@@ -237,13 +237,6 @@ def _settings(problem: Problem, earlier: dict[str, Any], given: dict[str, Any]) 
         if getattr(settings, name) is not None:
             raise SpecError(f"a study takes no {name}, since its evaluations are the caller's")
     return replace(settings, parallelism=1)  # It has a lane for each trial that is asked for.
-
-
-def _answer(given: Any) -> Answer:
-    try:
-        return given if isinstance(given, Answer) else read_answer(given)
-    except (TypeError, ValueError) as error:
-        raise SpecError(f"{error}; a failure is told as NaN or {{'error': text}}") from None
 
 
 def _agree(first: Answer, second: Answer) -> bool:

@@ -246,7 +246,7 @@ class Execution:
                     self.feed.close(result)
             await asyncio.sleep(SAVE_AGAIN_SECONDS)
         self.feed.publish(progress.entries, progress.latest)
-        _log_end(self.id, result)
+        log_end(self.id, result)
 
 
 def _for_evaluators(plan: Plan) -> tuple[Variables, Settings]:
@@ -255,7 +255,7 @@ def _for_evaluators(plan: Plan) -> tuple[Variables, Settings]:
     return Variables.parse(json.loads(plan.variables)), settings
 
 
-def _log_end(run_id: str, result: run_pb2.Result) -> None:
+def log_end(run_id: str, result: run_pb2.Result) -> None:
     if result.stop_reason == run_pb2.STOP_REASON_FAILED:
         event("run failed", level=logging.ERROR, run=run_id, error=result.error)
         return

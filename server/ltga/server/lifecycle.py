@@ -24,9 +24,10 @@ from ltga.server.runs import Runs
 from ltga.server.scheduler import Scheduler
 from ltga.server.service import OptimizerService
 from ltga.server.store import Store
+from ltga.server.study_service import StudyService
 from ltga.server.watching import Watchers
 from ltga.server.workers.worker_set import WorkerSet, start_fork_server
-from ltga.v1 import optimizer_pb2, optimizer_pb2_grpc
+from ltga.v1 import optimizer_pb2_grpc, study_pb2_grpc
 
 MEMORY_SHARE = 0.8
 LAST_CALLS_SECONDS = 0.5
@@ -76,7 +77,7 @@ async def _serve(options: ServerOptions, store: Store) -> None:
         Facilities(store, workers, scheduler, pools, options.stop_seconds), options.max_queued
     )
     service = OptimizerService(runs, Watchers(runs, store, options.max_watchers))
-    status = await _add_services(server, service, pools)
+    status = await _add_services(server, service, StudyService(runs), pools)
 
     try:
         await runs.resume()
@@ -116,14 +117,14 @@ def _check_free(host: str, port: int) -> None:
 
 
 async def _add_services(
-    server: grpc.aio.Server, service: OptimizerService, pools: Pools
+    server: grpc.aio.Server, service: OptimizerService, studies: StudyService, pools: Pools
 ) -> health.aio.HealthServicer:
     optimizer_pb2_grpc.add_OptimizerServiceServicer_to_server(service, server)
+    study_pb2_grpc.add_StudyServiceServicer_to_server(studies, server)
     pools.add_to_server(server)
     status = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    optimizer = optimizer_pb2.DESCRIPTOR.services_by_name["OptimizerService"].full_name
-    names = [optimizer, *pools.SERVICE_NAMES]
+    names = ["ltga.v1.OptimizerService", "ltga.v1.StudyService", *pools.SERVICE_NAMES]
     for name in names:
         await status.set(name, health_pb2.HealthCheckResponse.SERVING)
     listed = [*names, health.SERVICE_NAME, reflection.SERVICE_NAME]

@@ -1,21 +1,27 @@
 """Everything that a client can do with runs, apart from gRPC."""
 
 import asyncio
+import contextlib
 import hashlib
 from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
-from ltga.client.errors import UnavailableError
+from ltga.client.errors import StateError, UnavailableError
 from ltga.client.messages import from_message
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
+from ltga.core.spec import STUDY
 from ltga.server import summaries
 from ltga.server.execution import Execution, Facilities
 from ltga.server.log import event
 from ltga.server.store import Unfinished
+from ltga.server.study_host import EndedError, StudyHost, StudyRoom
 from ltga.server.workers.protocol import ListPlugins, Needs, Plan
 from ltga.server.workers.worker import CrowdedError, WorkerProcess
 from ltga.v1 import run_pb2, spec_pb2
 from ltga.v1.optimizer_pb2 import ListTrialsResponse
+
+T = TypeVar("T")
 
 MAX_REQUEST_ID = 200
 MAX_CHECKS = 8  # specs that workers check at a time
@@ -32,8 +38,9 @@ class Runs:
         self._max_queued = max_queued
         self._checks = asyncio.Semaphore(MAX_CHECKS)
         self._readers = asyncio.Semaphore(MAX_READERS)
+        self._studies = StudyRoom()
         self._arriving = 0
-        self.live: dict[str, Execution] = {}
+        self.live: dict[str, Execution | StudyHost] = {}
         self.draining = False
 
     async def resume(self) -> None:
@@ -51,8 +58,7 @@ class Runs:
             execution.task.cancel()  # it may still be trying to store its result
 
     async def create(self, spec: spec_pb2.RunSpec, request_id: str) -> run_pb2.Run:
-        if len(request_id) > MAX_REQUEST_ID:
-            raise SpecError(f"request_id must have at most {MAX_REQUEST_ID} characters")
+        check_request_id(request_id)
         problem = spec.problem.SerializeToString(deterministic=True)
         settings = spec.settings.SerializeToString(deterministic=True)
         digest = await _digest(problem, settings)
@@ -65,7 +71,7 @@ class Runs:
             if run_id != run.id:
                 return run_id
             event("run created", run=run_id, problem=run.problem.plugin, seed=run.settings.seed)
-            return Unfinished(run_id, plan.needs)
+            return Unfinished(run_id, plan.needs, run.problem.plugin)
 
         return await self.get(await self._admit(problem, settings, accept))
 
@@ -104,6 +110,24 @@ class Runs:
         if not run.HasField("result"):
             raise UnavailableError("the run could not be cancelled just now")
         return run
+
+    async def call_study(self, run_id: str, call: Callable[[StudyHost], Awaitable[T]]) -> T:
+        """One that has finished is taken up again, since late outcomes were paid for too."""
+        while not self.draining:
+            if isinstance(study := self.live.get(run_id), StudyHost):
+                with contextlib.suppress(EndedError):
+                    return await call(study)
+            run = await self.get(run_id)
+            if run.problem.plugin != STUDY:
+                raise StateError(f"run {run_id} is of {run.problem.plugin!r}, not of {STUDY!r}")
+            if run.state == run_pb2.RUN_STATE_CANCELLED:
+                raise StateError(f"study {run_id} was cancelled; continue it first")
+            if run.HasField("result"):
+                with contextlib.suppress(StateError):  # Another call was quicker.
+                    await self.continue_(run_id, spec_pb2.Settings(), [])
+            elif run_id not in self.live:
+                break
+        raise UnavailableError("the study waits for the server to start again")
 
     async def delete(self, run_id: str) -> None:
         await self._store.delete(run_id)
@@ -147,13 +171,25 @@ class Runs:
         return run.id if isinstance(run, Unfinished) else run
 
     def _execute(self, run: Unfinished, loaded: tuple[WorkerProcess, Plan] | None) -> None:
-        execution = self.live[run.id] = Execution(run, self._with, loaded)
+        execution: Execution | StudyHost
+        if run.plugin != STUDY:
+            execution = Execution(run, self._with, loaded)
+        else:
+            execution = StudyHost(run, self._with, self._studies)
+            if loaded:
+                self._workers.release(loaded[0])
+        self.live[run.id] = execution
 
         def forget(task: object) -> None:
             if self.live.get(run.id) is execution:
                 del self.live[run.id]
 
         execution.task.add_done_callback(forget)
+
+
+def check_request_id(request_id: str) -> None:
+    if len(request_id) > MAX_REQUEST_ID:
+        raise SpecError(f"request_id must have at most {MAX_REQUEST_ID} characters")
 
 
 async def _digest(problem: bytes, settings: bytes) -> str:
@@ -174,7 +210,7 @@ def _changed(stored: bytes, changes: spec_pb2.Settings, clear: Sequence[str]) ->
     return settings
 
 
-def _as_it_stands(run: run_pb2.Run, execution: Execution | None) -> run_pb2.Run:
+def _as_it_stands(run: run_pb2.Run, execution: Execution | StudyHost | None) -> run_pb2.Run:
     if execution is None or run.HasField("result"):
         return run
     if execution.feed.result is not None:

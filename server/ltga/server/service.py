@@ -1,31 +1,16 @@
-"""OptimizerService: requests in, calls on the runs, and errors out as statuses."""
+"""OptimizerService: requests in, and calls on the runs."""
 
-import contextlib
-import logging
-import traceback
-from collections.abc import AsyncIterator
-from typing import Any
-
-import grpc
-
-from ltga.client.connection import ACCEPTED, REFUSED
-from ltga.client.errors import status_of
-from ltga.core.errors import LtgaError, SpecError
+from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER
 from ltga.server.feed import NO_UPDATES
-from ltga.server.log import event
 from ltga.server.runs import Runs
+from ltga.server.statuses import Context, accept, statuses
 from ltga.server.watching import Watchers
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import optimizer_pb2_grpc, run_pb2
 
-Context = grpc.aio.ServicerContext[Any, Any]
-
 DEFAULT_PAGE, MAX_PAGE = 100, 1000
 MAX_TRIALS_PAGE, MAX_TOP = 10_000, 100_000
-# Percent-encoding can triple this, and clients refuse a status of over about 7 KB.
-MAX_DETAIL_BYTES = 2000
-_OWN_STATUS = ((REFUSED, "1"),)
 
 
 class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
@@ -34,25 +19,25 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         self._watchers = watchers
 
     async def Optimize(self, request: api.OptimizeRequest, context: Context) -> None:
-        async with _statuses(context), self._watchers.seat():
-            await _accept(context)
+        async with statuses(context), self._watchers.seat():
+            await accept(context)
             run = await self._runs.create(request.spec, request.request_id)
             await context.write(api.OptimizeResponse(run_id=run.id))
             await self._stream(run.id, 0, api.OptimizeResponse, context)
 
     async def CreateRun(self, request: api.CreateRunRequest, context: Context) -> run_pb2.Run:
-        async with _statuses(context):
-            await _accept(context)
+        async with statuses(context):
+            await accept(context)
             return await self._runs.create(request.spec, request.request_id)
 
     async def GetRun(self, request: api.GetRunRequest, context: Context) -> run_pb2.Run:
-        async with _statuses(context):
+        async with statuses(context):
             return await self._runs.get(request.run_id)
 
     async def ListRuns(
         self, request: api.ListRunsRequest, context: Context
     ) -> api.ListRunsResponse:
-        async with _statuses(context):
+        async with statuses(context):
             before, size = _paging(request, MAX_EXACT_INTEGER, MAX_PAGE)
             runs, following = await self._runs.page(before, size, request.unfinished)
             return api.ListRunsResponse(runs=runs, next_page_token=str(following or ""))
@@ -60,38 +45,38 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
     async def ListTrials(
         self, request: api.ListTrialsRequest, context: Context
     ) -> api.ListTrialsResponse:
-        async with _statuses(context):
+        async with statuses(context):
             if not 0 <= request.top <= MAX_TOP:
                 raise SpecError(f"top must be 0 to {MAX_TOP:,}, not {request.top}")
             start, size = _paging(request, 0, MAX_TRIALS_PAGE)
             return await self._runs.trials(request.run_id, start, size, request.top)
 
     async def WatchRun(self, request: api.WatchRunRequest, context: Context) -> None:
-        async with _statuses(context), self._watchers.seat():
-            await _accept(context)
+        async with statuses(context), self._watchers.seat():
+            await accept(context)
             after = NO_UPDATES if request.result_only else max(request.after_sequence, 0)
             await self._stream(request.run_id, after, api.WatchRunResponse, context)
 
     async def CancelRun(self, request: api.CancelRunRequest, context: Context) -> run_pb2.Run:
-        async with _statuses(context):
+        async with statuses(context):
             return await self._runs.cancel(request.run_id)
 
     async def ContinueRun(self, request: api.ContinueRunRequest, context: Context) -> run_pb2.Run:
-        async with _statuses(context):
-            await _accept(context)
+        async with statuses(context):
+            await accept(context)
             return await self._runs.continue_(request.run_id, request.settings, request.clear)
 
     async def DeleteRun(
         self, request: api.DeleteRunRequest, context: Context
     ) -> api.DeleteRunResponse:
-        async with _statuses(context):
+        async with statuses(context):
             await self._runs.delete(request.run_id)
             return api.DeleteRunResponse()
 
     async def ListPlugins(
         self, request: api.ListPluginsRequest, context: Context
     ) -> api.ListPluginsResponse:
-        async with _statuses(context):
+        async with statuses(context):
             return api.ListPluginsResponse.FromString(await self._runs.plugins())
 
     async def _stream(
@@ -117,24 +102,3 @@ def _paging(
     if request.page_size < 0:
         raise SpecError(f"page_size must be 0 or more, not {request.page_size}")
     return int(token), min(request.page_size or DEFAULT_PAGE, most)
-
-
-async def _accept(context: Context) -> None:
-    """Tells the client, and any proxy, that a call which may stay silent has reached the server."""
-    await context.send_initial_metadata([(ACCEPTED, "1")])
-
-
-@contextlib.asynccontextmanager
-async def _statuses(context: Context) -> AsyncIterator[None]:
-    try:
-        yield
-    except LtgaError as error:
-        details = str(error).encode(errors="replace")[:MAX_DETAIL_BYTES].decode(errors="ignore")
-        await context.abort(status_of(error), details, _OWN_STATUS)
-    except grpc.aio.BaseError:
-        pass  # the client has left
-    except Exception:
-        # gRPC would log the exception as it is, with whatever text of a user's it holds.
-        event("server error", level=logging.ERROR, trace=traceback.format_exc())
-        details = "an error in the server; its log has more"
-        await context.abort(grpc.StatusCode.INTERNAL, details, _OWN_STATUS)

@@ -13,14 +13,12 @@ from ltga.core.errors import LimitError, LtgaError
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"ltga")
 CHECKPOINTS = "checkpoints"  # the folder beside the database
 
 # A BLOB is a serialized message of ltga.v1. Those that may be large have a table each, because
 # SQLite rewrites a whole row to change any of it.
-_SCHEMA = f"""
-BEGIN;
+_FORMAT_1 = f"""
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
@@ -55,9 +53,20 @@ CREATE TABLE updates (
     PRIMARY KEY (id, sequence)
 );
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+_FORMAT_2 = """
+CREATE TABLE leases (
+    id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    trial INTEGER NOT NULL,
+    expires REAL NOT NULL,  -- in seconds since 1970; infinity for never, and 0 once it is told
+    request_id TEXT,
+    PRIMARY KEY (id, trial)
+);
+CREATE INDEX leases_by_expiry ON leases (id, expires);
+CREATE INDEX leases_by_request ON leases (id, request_id);
+"""
+_STEPS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
+FORMAT_VERSION = len(_STEPS)
 
 
 class StoreError(LimitError):
@@ -127,8 +136,10 @@ class _Session:
             "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
         )
-        if not tables:
-            connection.executescript(_SCHEMA)
+        if steps := "".join(_STEPS[version if tables else 0 :]):
+            connection.executescript(
+                f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            )
 
     def close(self) -> None:
         self._thread.shutdown()

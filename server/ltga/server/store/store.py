@@ -8,7 +8,7 @@ from typing import Any
 
 from ltga.client.errors import NotFoundError, RequestIdError, StateError
 from ltga.server import summaries
-from ltga.server.store import trials, updates
+from ltga.server.store import leases, trials, updates
 from ltga.server.store.database import CHECKPOINTS, Database
 from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
 from ltga.v1 import run_pb2
@@ -19,6 +19,7 @@ from ltga.v1.optimizer_pb2 import ListTrialsResponse
 class Unfinished:
     id: str
     needs: Needs
+    plugin: str
     latest: bytes = b""
 
 
@@ -58,10 +59,10 @@ class Store:
     async def reopen(self, run_id: str, plan: Plan) -> Unfinished:
         def reopen(db: Connection) -> Unfinished:
             latest = _ended(db, run_id)
-            _put_run(db, summaries.reopened(_listed(db, run_id), plan.settings))
+            _put_run(db, run := summaries.reopened(_listed(db, run_id), plan.settings))
             _put_plan(db, run_id, plan)
             db.execute("DELETE FROM results WHERE id = ?", (run_id,))
-            return Unfinished(run_id, plan.needs, latest)
+            return Unfinished(run_id, plan.needs, run.problem.plugin, latest)
 
         return await self._database.write(reopen)
 
@@ -95,13 +96,15 @@ class Store:
 
     async def unfinished(self) -> list[Unfinished]:
         query = (
-            "SELECT id, threads, memory, remote, progress "
+            "SELECT id, threads, memory, remote, run, progress "
             "FROM runs JOIN plans USING (id) WHERE unfinished ORDER BY number"
         )
         rows = await self._database.read(lambda db: db.execute(query).fetchall())
         return [
-            Unfinished(run_id, Needs(threads, memory, bool(remote)), latest)
-            for run_id, threads, memory, remote, latest in rows
+            Unfinished(
+                run_id, Needs(threads, memory, bool(remote)), _run(run).problem.plugin, latest
+            )
+            for run_id, threads, memory, remote, run, latest in rows
         ]
 
     async def spec(self, run_id: str) -> tuple[bytes, bytes]:
@@ -163,6 +166,23 @@ class Store:
     async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
         await self._database.read(lambda db: _listed(db, run_id))
         return await asyncio.to_thread(trials.page, self.checkpoint(run_id), start, size, top)
+
+    async def leases(self, run_id: str, request_id: str, now: float) -> tuple[list[int], list[int]]:
+        """The trials that this request was given before, and those whose leases still hold."""
+        return await self._database.read(
+            lambda db: (
+                leases.of_request(db, run_id, request_id),
+                leases.unexpired(db, run_id, now),
+            )
+        )
+
+    async def grant_leases(
+        self, run_id: str, ids: list[int], expires: float, request_id: str
+    ) -> None:
+        await self._database.write(lambda db: leases.grant(db, run_id, ids, expires, request_id))
+
+    async def end_leases(self, run_id: str, ids: list[int]) -> None:
+        await self._database.write(lambda db: leases.end(db, run_id, ids))
 
     async def best_so_far(self, run_id: str) -> run_pb2.Result:
         """From the stored updates, for a run whose worker cannot say."""

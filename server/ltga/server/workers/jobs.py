@@ -16,13 +16,14 @@ from ltga.core.polling import ready
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.settings import Settings
-from ltga.core.spec import ProblemSpec
+from ltga.core.spec import STUDY, ProblemSpec
 from ltga.core.text import describe, one_line
 from ltga.core.update import Update
 from ltga.server.frames import HEADER, frame
 from ltga.server.pools import PoolEvaluator
 from ltga.server.pools.directory import check_pool_name
 from ltga.server.workers import protocol
+from ltga.server.workers.held_study import HeldStudy, study_settings
 from ltga.server.workers.remote_constraints import checked_by, constraints_pool
 from ltga.server.workers.sender import UpdateSender
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
@@ -36,6 +37,7 @@ class Jobs:
         self._control = control
         self._handover = handover
         self._loaded: tuple[Problem, Settings] | None = None
+        self._study: HeldStudy | None = None
 
     def serve(self) -> None:
         """Returns when the server is gone."""
@@ -58,8 +60,17 @@ class Jobs:
                     return self._load(request)
                 case protocol.Start():
                     return self._search(request)
+                case protocol.OpenStudy():
+                    assert self._loaded is not None
+                    self._study = HeldStudy(*self._loaded, request)
+                    return protocol.Done()
+                case protocol.Ask() | protocol.Recall() | protocol.Tell():
+                    assert self._study is not None
+                    return self._study.answer(request)
                 case protocol.Unload():
-                    self._loaded = None
+                    if self._study:
+                        self._study.close()
+                    self._loaded = self._study = None
         except BaseException as error:
             return _refusal(error)
         return None
@@ -70,7 +81,10 @@ class Jobs:
             raise SpecError(f"this server has no setting numbered {unknown[0].field_number}")
         asked = from_message(given, Settings)
         spec = from_message(spec_pb2.ProblemSpec.FromString(request.problem), ProblemSpec)
-        problem = engine.build_problem(spec)
+        is_study = spec.plugin == STUDY
+        problem = engine.build_problem(replace(spec, plugin="remote") if is_study else spec)
+        if is_study:
+            asked = study_settings(problem, asked)
         for pool in problem.pool, constraints_pool(problem):
             if pool is not None:
                 check_pool_name(pool)

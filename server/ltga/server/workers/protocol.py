@@ -51,6 +51,32 @@ class Stop(Frame):
     """Hastens Finished. It may cross that on its way, and then means nothing."""
 
 
+class OpenStudy(Frame):
+    """In place of Start, and answered by Done. The worker then keeps the study until Unload."""
+
+    checkpoint: str
+    reported: bytes
+
+
+class Ask(Frame):
+    """Answered by Served. Pending trials that are not leased come before new ones."""
+
+    count: int
+    leased: list[int]
+
+
+class Recall(Frame):
+    """Answered by Served, with those of these trials that are pending, or with all that are."""
+
+    ids: list[int] | None
+
+
+class Tell(Frame):
+    """Answered by Served."""
+
+    message: bytes  # a TellRequest
+
+
 class Done(Frame):
     answer: bytes = b""
 
@@ -74,6 +100,12 @@ class Finished(Frame):
     failed: bool  # then the worker is not trusted with another run
 
 
+class Served(Frame):
+    response: bytes  # an AskResponse or a TellResponse
+    progress: Progress
+    result: bytes | None  # if the study has ended
+
+
 class Refusal(Frame):
     """May take the place of any answer."""
 
@@ -82,8 +114,8 @@ class Refusal(Frame):
     trace: str = ""
 
 
-Request = WarmUp | ListPlugins | Load | Unload | Start | Stop
-Reply = Done | Plan | Progress | Finished | Refusal
+Request = WarmUp | ListPlugins | Load | Unload | Start | Stop | OpenStudy | Ask | Recall | Tell
+Reply = Done | Plan | Progress | Finished | Served | Refusal
 
 
 decode_request = msgspec.msgpack.Decoder(Request).decode

@@ -1,0 +1,41 @@
+"""What is told to a study, as a message and back."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ltga.client.messages import read_field, to_message
+from ltga.core.errors import SpecError
+from ltga.core.evaluator import Answer
+from ltga.core.function import write_extras
+from ltga.v1 import study_pb2 as api
+
+Subject = int | Mapping[Any, Any] | Sequence[int]  # a trial's id, or values, or a solution
+
+
+def write_outcome(subject: Subject, answer: Answer) -> api.Outcome:
+    key = "values" if isinstance(subject, Mapping) else "solution"
+    fields = {
+        "trial_id" if isinstance(subject, int) else key: subject,
+        "fitness": answer.value,
+        "violation": answer.violation,
+        "error": answer.error,
+        "extras_json": answer.extras,
+        "duration": answer.duration,
+    }
+    return to_message(fields, api.Outcome)
+
+
+def read_outcome(message: api.Outcome) -> tuple[Subject, Answer]:
+    if message.HasField("trial_id") + bool(message.values) + bool(message.solution) != 1:
+        raise SpecError("give one of trial_id, values and solution")
+    if not (message.HasField("fitness") or message.error):
+        raise SpecError("give its fitness, or else an error")
+    try:
+        extras = message.extras_json and write_extras(json.loads(message.extras_json))
+    except (ValueError, RecursionError) as error:
+        raise SpecError(f"extras_json: {error}") from None
+    numbers = (math.nan, 0.0) if message.error else (message.fitness, message.violation)
+    answer = Answer(*numbers, message.error, extras, message.duration)
+    return read_field(message, "values") or list(message.solution) or message.trial_id, answer

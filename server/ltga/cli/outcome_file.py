@@ -1,0 +1,119 @@
+"""Reading what evaluations gave, from a spreadsheet's CSV or from JSON Lines."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ltga.core.errors import SpecError
+from ltga.core.evaluator import Answer
+from ltga.core.function import told_answer
+
+_ANSWER_KEYS = ("fitness", "violation", "error", "extras")
+_OWN_COLUMNS = ("id", "duration", *_ANSWER_KEYS)
+
+
+class Outcomes(NamedTuple):
+    told: dict[int, Answer]  # by the trial's id
+    added: dict[int, tuple[Any, Answer]]  # by line: values or a solution, measured elsewhere
+
+
+def read_outcomes(text: str, *, ignore_ids: bool = False) -> Outcomes:
+    """A row with neither a fitness nor an error is not measured yet, and is left out."""
+    found = Outcomes({}, {})
+    for line, row in _json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text):
+        given = {key: row[key] for key in _ANSWER_KEYS if row.get(key) not in (None, "", {})}
+        if not given.keys() & {"fitness", "error"}:
+            continue
+        try:
+            if any(isinstance(value, bool) for value in (row.get("id"), *given.values())):
+                raise SpecError("expected a number, not true or false")
+            answer = told_answer(given)
+            match None if ignore_ids else row.get("id"), row.get("values") or row.get("solution"):
+                case int() | float() as trial, _ if trial % 1 == 0:  # pandas writes 3 as 3.0
+                    if repr(found.told.setdefault(int(trial), answer)) != repr(answer):
+                        raise SpecError(f"trial {trial} has another outcome further up")
+                case None, dict() | list() as candidate:
+                    found.added[line] = candidate, answer
+                case _:
+                    raise SpecError("expected a trial's id, or else a candidate's values")
+        except SpecError as error:
+            raise SpecError(f"line {line}: {error}") from None
+    return found
+
+
+def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            row = json.loads(line) if line.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise SpecError(f"line {number}: expected one JSON object a line: {error}") from None
+        if not isinstance(row, dict):
+            raise SpecError(f"line {number}: expected a JSON object, not {line:.80}")
+        for key in sorted(row.keys() - {"values", "solution", *_OWN_COLUMNS}):
+            raise SpecError(
+                f"line {number}: {key!r:.80} is none of id, values, {', '.join(_ANSWER_KEYS)}"
+            )
+        yield number, row
+
+
+def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    heading = text.lstrip("\r\n").splitlines()[0] if text.strip() else ""
+    found = re.search(r'(?:^|([,;\t]))[" ]*fitness[" ]*(?:([,;\t])|$)', heading, re.IGNORECASE)
+    if not found:
+        raise SpecError("its first line must name the columns, with fitness among them")
+    separator = found[1] or found[2] or ","
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        names = _names(next(filter(None, reader)))
+        for cells in reader:
+            if any(cells[len(names) :]):
+                raise ValueError(f"it has {len(cells)} cells under {len(names)} names")
+            given = {name: _unescaped(cell) for name, cell in zip(names, cells, strict=False)}
+            # Where the decimal mark is a comma, spreadsheets separate with semicolons.
+            yield reader.line_num, _nested(given, decimal_comma=separator == ";")
+    except (csv.Error, ValueError) as error:
+        raise SpecError(f"line {reader.line_num}: {error}") from None
+
+
+def _names(heading: list[str]) -> list[str]:
+    """Our own columns may be in capitals, unless that is how a variable differs from one."""
+    names = list(map(_unescaped, heading))
+    own = set(_OWN_COLUMNS) - {"duration", *names}
+    names = [name.lower() if name.lower() in own else name for name in names]
+    if len({*names, ""}) <= len(names) - names.count(""):
+        raise ValueError("two columns have the same name")
+    return names
+
+
+def _nested(cells: dict[str, str], *, decimal_comma: bool) -> dict[str, Any]:
+    """The reverse of `Trial.row`."""
+    row: dict[str, Any] = {}
+    for name, cell in cells.items():
+        if not cell:
+            continue
+        value = cell if name == "error" else _value(cell, decimal_comma)
+        if name in _OWN_COLUMNS:
+            row[name] = value
+        elif name.startswith("extras."):
+            row.setdefault("extras", {})[name.removeprefix("extras.")] = value
+        else:
+            row.setdefault("values", {})[name.removeprefix("values.")] = value
+    return row
+
+
+def _unescaped(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    return re.sub(r"^'(?=\s*[-=+@])", "", cell.strip())
+
+
+def _value(cell: str, decimal_comma: bool) -> Any:
+    if decimal_comma and re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell):
+        return float(cell.replace(",", "."))
+    try:
+        return json.loads(cell.lower() if cell.lower() in ("true", "false") else cell)
+    except (ValueError, RecursionError):
+        return cell
