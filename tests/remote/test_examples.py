@@ -66,3 +66,16 @@ def test_grpcurl_call(server):
     output = subprocess.check_output(["sh", script, server.address], text=True)
     last = json.loads(output[output.rindex("\n{\n") :])
     assert last["result"]["best_solution"] == [1] * 40
+
+
+@pytest.mark.slow
+@needs("grpcurl")
+def test_grpcurl_asks_and_tells(server):
+    output = subprocess.check_output([ROOT / "examples/grpcurl/study.sh", server.address])
+    result = json.loads(output)["result"]
+    variables = {"heat": {"min": 20, "max": 90}}
+    expected = solve(
+        lambda x: (x["heat"] - 63) ** 2, variables=variables, seed=1, minimize=True, max_evaluations=10
+    )
+    assert result["evaluations"] == "10"
+    assert result["best_values"][0]["value"] == {"integer": str(expected.best_values["heat"])}

@@ -15,7 +15,7 @@ from ltga.client.endpoint import MAX_MESSAGE_BYTES
 from ltga.client.errors import AccessError, UnavailableError
 from ltga.core.errors import RunError, SpecError
 from ltga.server import ServerOptions, access
-from ltga.v1 import evaluator_pb2, optimizer_pb2
+from ltga.v1 import evaluator_pb2, optimizer_pb2, study_pb2
 
 TOKENS = ["first-s3cret", "second-s3cret"]
 SERVING = health_pb2.HealthCheckResponse.SERVING
@@ -68,7 +68,7 @@ def test_every_method_but_health_needs_a_token(guarded, keys):
         for service, code in ("ltga.v1.OptimizerService", "OK"), ("no.Such", "NOT_FOUND"):
             request = health_pb2.HealthCheckRequest(service=service)
             assert health_pb2_grpc.HealthStub(channel).Check.future(request).code().name == code
-        for file in optimizer_pb2, evaluator_pb2, reflection_pb2:
+        for file in optimizer_pb2, study_pb2, evaluator_pb2, reflection_pb2:
             for service in file.DESCRIPTOR.services_by_name.values():
                 for method in service.methods:
                     call = channel.stream_stream(f"/{service.full_name}/{method.name}")(iter([b""]))

@@ -26,11 +26,11 @@ CALL_EVERY_METHOD = """
 import json, os, sys, grpc
 from grpc_health.v1 import health_pb2
 from grpc_reflection.v1alpha import reflection_pb2
-from ltga.v1 import evaluator_pb2, optimizer_pb2
+from ltga.v1 import evaluator_pb2, optimizer_pb2, study_pb2
 address, uid, metadata = json.loads(sys.argv[1])
 os.setuid(uid)
 channel, codes = grpc.insecure_channel(address), {}
-for file in optimizer_pb2, evaluator_pb2, reflection_pb2, health_pb2:
+for file in optimizer_pb2, study_pb2, evaluator_pb2, reflection_pb2, health_pb2:
     for service in file.DESCRIPTOR.services_by_name.values():
         for method in service.methods:
             path = f"/{service.full_name}/{method.name}"

@@ -45,6 +45,11 @@ def write_archive(folder):
             "failed": client.submit("faulty", fault="exit", after=60),
         }
         ended = {run_id: describe(client, run_id) for run_id in ids.values()}
+        study = client.study(variables={"heat": range(20, 90)}, seed=1)
+        study.tell(study.ask().id, 0.5)
+        study.ask()
+        study.ask(lease_seconds=1e-9)
+        ids["study"] = study.id
         ids["running"] = client.submit(**ENDLESS)
         ids["queued"] = client.submit(ProblemSpec("maxcut", {}, TRIANGLE), target=6)
         wait_for_evaluations(client, ids["running"], 1000)
@@ -71,6 +76,13 @@ def test_a_store_of_any_format_so_far_is_served_and_resumed(start_server, tmp_pa
     client.continue_run(ids["short"], max_evaluations=3000)
     continued = client.result(ids["short"])
     assert continued.evaluations > 300 and continued.best_fitness <= short.best_fitness
+
+    study = client.study(ids["study"]) if "study" in ids else None
+    if study:
+        assert [trial.id for trial in study.ask(2)] == [2, 3]
+        assert study.result().best_fitness == 0.5
+    else:
+        assert client.study(variables=3).ask().id == 0
 
 
 @pytest.mark.parametrize(
