@@ -75,7 +75,11 @@ def test_grpcurl_asks_and_tells(server):
     result = json.loads(output)["result"]
     variables = {"heat": {"min": 20, "max": 90}}
     expected = solve(
-        lambda x: (x["heat"] - 63) ** 2, variables=variables, seed=1, minimize=True, max_evaluations=10
+        lambda x: (x["heat"] - 63) ** 2,
+        variables=variables,
+        seed=1,
+        minimize=True,
+        max_evaluations=10,
     )
     assert result["evaluations"] == "10"
     assert result["best_values"][0]["value"] == {"integer": str(expected.best_values["heat"])}
