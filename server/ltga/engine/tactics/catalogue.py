@@ -3,6 +3,9 @@
 from typing import get_args
 
 from ltga.engine.tactics.annealing import Annealing
+from ltga.engine.tactics.clauses.metropolis import Metropolis
+from ltga.engine.tactics.clauses.propagation import Propagation
+from ltga.engine.tactics.clauses.weighting import Weighting
 from ltga.engine.tactics.elimination.tactic import Elimination
 from ltga.engine.tactics.evolution.tactic import Evolution
 from ltga.engine.tactics.learning import Learning
@@ -15,6 +18,9 @@ from ltga.engine.tactics.walking.tactic import Walking
 # fmt: off
 AnyTactic = (
     Elimination
+    | Weighting
+    | Metropolis
+    | Propagation
     | Annealing
     | Evolution
     | Walking

@@ -24,7 +24,7 @@ from ltga.engine.tactics.tactic import SharedState, Tactic
 SAMPLE = 50  # candidates compared for one flip
 RANDOM_SHARE = 0.1  # of the flips that leave a local optimum
 PRESSURE_GROWTH = 1.001
-PATIENCE, PATIENCE_GROWTH = 400.0, 1.2  # flips a variable, in which a walk has not improved
+PATIENCE, PATIENCE_GROWTH = 1500.0, 1.2  # flips a variable, in which a walk has not improved
 
 
 class Weighting(Tactic):
