@@ -15,6 +15,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
     ("command", "last_row"),
     [
         ("checkpoints.py --evaluations 500", "resuming with other lanes"),
+        ("hard.py set-up --row 100 --seconds 0.1", "100"),
         ("reading.py --terms 1000 --format CNF", "CNF"),
         ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
         ("scale.py sizes --size 200 --seeds 1", "200"),

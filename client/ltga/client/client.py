@@ -76,7 +76,7 @@ class Client:
     def solve(
         self,
         problem: Any,
-        file: str | Path | None = None,
+        file: object = None,
         *,
         executor: Executor | None = None,
         on_update: OnUpdate = None,
@@ -109,7 +109,7 @@ class Client:
     def submit(
         self,
         problem: Any,
-        file: str | Path | None = None,
+        file: object = None,
         *,
         request_id: str | None = None,
         **keywords: Any,
