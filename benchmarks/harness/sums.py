@@ -25,6 +25,10 @@ class Sum:
     def __call__(self, bits: np.ndarray) -> float:
         return self.tables[self._terms, (bits ^ self.shift)[self.members] @ self._strides].sum()
 
+    @property
+    def size(self) -> int:
+        return len(self.shift)
+
     @cached_property
     def _terms(self) -> np.ndarray:
         return np.arange(len(self.tables))
@@ -96,7 +100,7 @@ def evaluations_to_optimum(hidden: Sum, flaw: str, seed: int, limit: int, **sett
     """Calls until the true optimum is first evaluated; infinity if that takes over `limit`."""
     from ltga.engine import solve
 
-    rng, size, calls = np.random.default_rng([seed, 1]), len(hidden.shift), 0
+    rng, size, calls = np.random.default_rng([seed, 1]), hidden.size, 0
     deviation = np.std([hidden(bits) for bits in rng.integers(2, size=(500, size))])
 
     def black_box(bits: np.ndarray) -> float:
