@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from msgspec import field
 
 from ltga.engine.accounts.individual import FAILED
@@ -31,7 +32,11 @@ class Bayesian(Tactic):
     def suited_to(cls, search: Search) -> Self | None:
         if not (search.oracle and search.moves and len(search.sizes) <= MOST_VARIABLES):
             return None
-        spread = latin_hypercube(search.variables.codec, FIRST_SPREAD - 1, search.random)
+        codec = search.variables.codec
+        spread = latin_hypercube(codec, FIRST_SPREAD - 1, search.random)
+        # Users set a range around what they expect, so its middle is tried early.
+        spread[-1] = np.where(codec.ordered[codec.owners], codec.middle, spread[-1])
+        spread = codec.canonical(spread)
         if constraints := search.context.constraints:
             spread = spread[constraints.violations(spread) == 0]
         return cls(spread=list(spread))

@@ -15,7 +15,7 @@ from ltga.engine.model.gaussian.distance import add_distances, add_slopes
 # With more, a few hundred evaluations teach it little that they do not teach a walk.
 MOST_VARIABLES = 50
 # The priors are log-normal. These are their medians, with the weights summed over the variables.
-LABEL_WEIGHT, ORDERED_LABEL_WEIGHT, GAP_WEIGHT, SQUARE_WEIGHT = 2.4, 0.6, 2.4, 10.0
+LABEL_WEIGHT, ORDERED_LABEL_WEIGHT, GAP_WEIGHT, SQUARE_WEIGHT = 3.0, 0.75, 2.4, 15.0
 NOISE = 0.02  # as a share of the signal's variance
 OWN_SPREAD, COMMON_SPREAD, NOISE_SPREAD = 1.2, 0.5, 1.5
 LEAST_NOISE = 1e-8  # keeps the covariance positive definite

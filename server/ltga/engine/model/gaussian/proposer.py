@@ -19,9 +19,9 @@ from ltga.engine.model.gaussian.sampling import mutants
 from ltga.engine.model.gaussian.scores import scores
 
 # Far from all evaluations, the model expects a score this many deviations below their mean.
-PESSIMISM = 1.5
+PESSIMISM = 1.8
 # A fit to few points is too sure of itself. Its doubt is widened, the more as the best ages.
-BOLDNESS, STALE_BOLDNESS, STALE_AFTER = 1.2, 1.8, 50
+BOLDNESS, STALE_BOLDNESS, STALE_AFTER = 1.5, 1.9, 50
 FEASIBLE, INFEASIBLE = 1.5, -0.5  # targets, so that the unknown counts as likely infeasible
 CAUTION = 1.4  # sharpens the chance to be feasible
 PARENTS, LEADERS, KEPT = 16, 3, 12
