@@ -13,10 +13,11 @@ from ltga.engine.model.gaussian.proposer import Proposer
 from ltga.engine.model.gaussian.sampling import latin_hypercube
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.tactic import AT_ONCE, SharedState, Tactic
+from ltga.engine.tactics.tactic import AT_ONCE, LEADING, SharedState, Tactic
 
 FIRST_SPREAD, FIRST_ANSWERS = 12, 2  # evaluations, and those of them that did not fail
 MOST_EVALUATIONS = 500  # A proposal's cost grows with their square.
+REFINING_AFTER = 150  # evaluations; real values are then refined sooner by an evolution strategy
 PATIENCE = 150  # evaluations without a gain, after which it gives way
 MOST_MISSES = 3  # proposals in a row that found nothing new
 
@@ -44,8 +45,12 @@ class Bayesian(Tactic):
     def weight(self, search: Search) -> float:
         if not self.is_over and self._has_had_its_turn(search):
             self.is_over, self.proposer = True, None
+        if self.is_over:
+            return 0.0
+        if search.variables.is_wide and search.ledger.evaluations >= REFINING_AFTER:
+            return LEADING
         self.share.repay(self.share.debt)  # Owing nothing, it goes before every other tactic.
-        return 0.0 if self.is_over else AT_ONCE
+        return AT_ONCE
 
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         assert search.oracle
