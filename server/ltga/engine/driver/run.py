@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 
@@ -40,6 +41,7 @@ from ltga.engine.fitness.external.ordered import OrderedWindow
 from ltga.engine.fitness.external.outage import OutageError
 from ltga.engine.fitness.external.source import Source
 from ltga.engine.fitness.terms.objective import Objective
+from ltga.engine.model.importance import importance
 from ltga.engine.model.learned import LearnedTerms
 from ltga.engine.search.search import Search
 
@@ -220,6 +222,9 @@ class Run:
         result = self.reporter.result(reason, error)
         if self.settings.report_model and (learned := self._learned()):
             result = with_model(result, learned, self.variables)
+        if self.search and self.search.oracle:
+            shares = importance(self.variables, self.search.oracle.seen.since(0))
+            result = replace(result, importance=shares)
         contents = self.log.finish(), self.reporter.progress().kept
         return result.with_trials(
             Trials(contents, partial(describe, self.variables), result.maximize)

@@ -9,7 +9,7 @@ from ltga.engine.accounts.individual import FAILED
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.model.blas import one_thread
 from ltga.engine.model.gaussian.process import MOST_VARIABLES
-from ltga.engine.model.gaussian.proposer import Proposer
+from ltga.engine.model.gaussian.proposer import Proposer, best_first
 from ltga.engine.model.gaussian.sampling import latin_hypercube
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
@@ -73,9 +73,9 @@ class Bayesian(Tactic):
 
     def _has_had_its_turn(self, search: Search) -> bool:
         assert search.oracle
-        tally = search.ledger.tally
+        seen = search.oracle.seen
         return (
-            len(search.oracle.seen) + len(self.pending) >= MOST_EVALUATIONS
-            or tally.ticks - tally.improved_at >= PATIENCE * len(search.sizes)
+            len(seen) + len(self.pending) >= MOST_EVALUATIONS
+            or (len(seen) > PATIENCE and len(seen) - best_first(seen.since(0))[0] > PATIENCE)
             or self.misses >= MOST_MISSES
         )

@@ -13,7 +13,7 @@ import numpy as np
 from ltga.core.codec import Codec
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import Cohort
-from ltga.engine.kernels.arrays import Bytes, Doubles
+from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 from ltga.engine.model.gaussian.process import Process
 from ltga.engine.model.gaussian.sampling import mutants
 from ltga.engine.model.gaussian.scores import scores
@@ -23,6 +23,7 @@ PESSIMISM = 1.8
 # A fit to few points is too sure of itself. Its doubt is widened, the more as the best ages.
 BOLDNESS, STALE_BOLDNESS, STALE_AFTER = 1.5, 1.9, 50
 FEASIBLE, INFEASIBLE = 1.5, -0.5  # targets, so that the unknown counts as likely infeasible
+UNDECIDED = (FEASIBLE + INFEASIBLE) / 2
 CAUTION = 1.4  # sharpens the chance to be feasible
 PARENTS, LEADERS, KEPT = 16, 3, 12
 FIRST_MUTANTS, LATER_MUTANTS, LATER_ROUNDS = 96, 48, 2
@@ -47,9 +48,10 @@ class Proposer:
         `seen` begins as in the last call, and has an answer that is no failure.
         """
         codec = context.variables.codec
-        promise = self._promise(codec, seen, pending)
-        taken = {*_keys(seen.solutions), *pending}
-        parents = seen.solutions[np.lexsort(-seen.fitness.T[::-1])[:PARENTS]]
+        taken = set(_keys(seen.solutions))
+        promise = self._promise(codec, seen, [row for row in pending if row not in taken])
+        taken.update(pending)
+        parents = seen.solutions[best_first(seen)[:PARENTS]]
         picks = (random.random(FIRST_MUTANTS) ** 2 * len(parents)).astype(np.int64)
         rows = np.concatenate([self.runners_up, mutants(codec, parents[picks], random)])
         kept, promises = rows[:0], np.empty(0)
@@ -81,14 +83,14 @@ class Proposer:
             self.feasibility.learn(points, np.where(is_feasible, FEASIBLE, INFEASIBLE))
 
         # The bar is what the model believes of the best, which a lucky draw does not raise.
-        best = np.argsort(np.where(is_feasible, -values, np.inf), kind="stable")[:PARENTS]
+        best = best_first(seen)[:PARENTS]
         rivals, quality = points[best[is_feasible[best]]], self.quality
         if pending:
             rows = np.frombuffer(b"".join(pending[-MOST_PENDING:]), np.uint8)
             awaited = codec.coordinates(rows.reshape(-1, codec.width))
             quality = quality.expecting(awaited)
             if has_infeasible:
-                awaited = awaited[self.feasibility.predict(awaited).mean > _UNDECIDED]
+                awaited = awaited[self.feasibility.predict(awaited).mean > UNDECIDED]
             rivals = np.concatenate([rivals, awaited])
         bar = self.quality.predict(rivals).mean.max()
         boldness = np.interp(len(points) - best[0], (0, STALE_AFTER), (BOLDNESS, STALE_BOLDNESS))
@@ -98,13 +100,16 @@ class Proposer:
             gain = _log_expected_gain((mean - bar) / (boldness * deviation)) + np.log(deviation)
             if has_infeasible:
                 mean, deviation = self.feasibility.predict(candidates)
-                gain += np.log(_normal_below(CAUTION * (mean - _UNDECIDED) / deviation) + 1e-12)
+                gain += np.log(_normal_below(CAUTION * (mean - UNDECIDED) / deviation) + 1e-12)
             return gain
 
         return promise
 
 
-_UNDECIDED = (FEASIBLE + INFEASIBLE) / 2
+def best_first(seen: Cohort) -> Longs:
+    """Their places. Of equals, the earlier comes first."""
+    places: Longs = np.lexsort(-seen.fitness.T[::-1])
+    return places
 
 
 def _keys(rows: Bytes) -> list[bytes]:
