@@ -3,6 +3,7 @@
 from typing import get_args
 
 from ltga.engine.tactics.annealing import Annealing
+from ltga.engine.tactics.bayesian import Bayesian
 from ltga.engine.tactics.clauses.metropolis import Metropolis
 from ltga.engine.tactics.clauses.propagation import Propagation
 from ltga.engine.tactics.clauses.weighting import Weighting
@@ -17,7 +18,8 @@ from ltga.engine.tactics.walking.tactic import Walking
 # A union, so that a snapshot can be read back by its type.
 # fmt: off
 AnyTactic = (
-    Elimination
+    Bayesian
+    | Elimination
     | Weighting
     | Metropolis
     | Propagation
