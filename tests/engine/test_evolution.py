@@ -93,6 +93,28 @@ def test_flags_and_reals_are_found_together():
     assert minimized(miss, space, 3000, 1e-5, parallelism=4).stop_reason == "target"
 
 
+def test_a_run_continues_from_a_snapshot_as_if_never_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr("ltga.engine.driver.assembly.EPOCH_EVALUATIONS", 70)
+    monkeypatch.setattr("ltga.engine.driver.assembly.EPOCH_SWEEPS", 0)
+    space = {"x": Real(-5, 5), "y": Real(-5, 5), "n": Integer(1, 999, log=True)}
+    near = Term(["x", "y"], violations=lambda x, y: abs(x - y) - 1)
+
+    def trials(budget, **keywords):
+        result = minimized(
+            lambda o: np.abs(point(o) - 2).sum(),
+            space,
+            budget,
+            None,
+            constraints=[near],
+            parallelism=3,
+            **keywords,
+        )
+        return [trial.values for trial in result.trials]
+
+    trials(400, checkpoint=tmp_path / "run")
+    assert trials(900, checkpoint=tmp_path / "run") == trials(900)
+
+
 def test_an_optimum_on_a_known_constraint():
     at_least_one = Term(range(4), violations=lambda *x: 1 - sum(x))
     space = dict.fromkeys(range(4), Real(0, 1))

@@ -17,8 +17,12 @@ from hypothesis import strategies as st
 from tests.support.engine import quick
 
 from ltga import engine
+from ltga.client.evaluation.wire import read_batch, write_batch
+from ltga.core.dispatch.batch import Batch
+from ltga.core.dispatch.capacity import capacity_of
 from ltga.core.progress import Csv, JsonLines
 from ltga.engine import Choice, Integer, Real, SpecError, Variables
+from ltga.v1 import evaluator_pb2
 
 SPACE = {
     "degree": Integer(2, 5, when={"kernel": ["poly"]}),
@@ -162,8 +166,20 @@ def test_the_function_gets_the_very_objects_and_names(solve):
     result = solve(last_is_best, variables=variables, warm_start=[start], on_update=updates.append)
     assert seen[0] == id(OBJECTS[8])
     assert sorted(seen) == sorted(map(id, OBJECTS))
+    assert result.trials[0].values[name] is OBJECTS[8]
     for values in result.best_values, [u.best_values for u in updates if u.best_values][-1]:
         assert values[name] is OBJECTS[-4] and values[1] is Mode.SLOW
+
+
+def test_other_languages_are_sent_the_values_within_the_limit_of_a_message():
+    variables = Variables.parse(SPACE | {f"x{i}": Real(-1, 1) for i in range(1000)})
+    count = capacity_of(variables).candidates
+    rows = variables.codec.rows_at(np.random.default_rng(1).random((count, len(variables))))
+    rows, message = variables.codec.canonical(rows), evaluator_pb2.EvaluateRequest()
+    write_batch(Batch(np.arange(count), rows, variables), 1, message)
+    assert count > 10 and message.ByteSize() < 2**22 and not message.candidates
+    assert list(map(json.loads, message.candidates_json)) == list(map(variables.values_of, rows))
+    assert (read_batch(message).candidates == rows).all()
 
 
 def test_a_dimod_model_keeps_its_labels(solve):

@@ -80,9 +80,9 @@ class _Calls:
     def _violation(self, row: Rows) -> float:
         total, active = 0.0, self.variables.active_values(row)
         for number, members, function in self.functions:
-            if not all(member in active for member in members):
+            if not all(map(active.__contains__, members)):
                 continue
-            arguments = tuple(active[member] for member in members)
+            arguments = tuple(map(active.__getitem__, members))
             try:
                 if not (excess := float(function(*arguments))) < math.inf:
                     raise ValueError(f"the violation was {excess}")

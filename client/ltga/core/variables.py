@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import numbers
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -164,8 +166,8 @@ class Variables:
 
     def active_values(self, solution: Sequence[int] | Solution) -> dict[int, Any]:
         """By each variable's place. Without names, a value is its position."""
-        active, domains = self._active(solution), self.domains
-        return {place: domains[place][at] for place, at in active} if domains else dict(active)
+        active, getters = self._active(solution), self._getters
+        return {place: getters[place](at) for place, at in active} if getters else dict(active)
 
     def numbers_of(self, solution: Solution) -> NDArray[np.float64]:
         """For compiled code: the value of a range, the position of a choice, NaN if inactive."""
@@ -226,19 +228,31 @@ class Variables:
         ]
 
     @cached_property
+    def _getters(self) -> list[Callable[[Any], Any]]:
+        """Each variable's value at a position, by the shortest way."""
+        return [
+            domain.values.__getitem__
+            if isinstance(domain, Choice)
+            else float
+            if math.isinf(domain.size)
+            else domain.__getitem__
+            for domain in self.domains
+        ]
+
+    @cached_property
     def _places(self) -> dict[Hashable, int]:
         places = range(len(self.names))
         texts: dict[Hashable, int] = dict(zip(self.plain_names, places, strict=True))
         return texts | dict(zip(self.names, places, strict=True))
 
-    def _active(self, solution: Sequence[int] | Solution) -> list[tuple[int, Any]]:
+    def _active(self, solution: Sequence[int] | Solution) -> Iterable[tuple[int, Any]]:
         """Each active variable with its exact position."""
         row = bytes(solution)
-        positions = list(enumerate(self.codec.positions(row)))
+        positions = enumerate(self.codec.positions(row))
         if not self.conditions:
             return positions
         active = self.codec.active(np.frombuffer(row, np.uint8)[np.newaxis])[0].tolist()
-        return [entry for entry in positions if active[entry[0]]]
+        return compress(positions, active)
 
     def _positions(self, given: Mapping[Any, Any]) -> dict[int, Any]:
         positions = {}

@@ -21,6 +21,7 @@ CHANGES = np.array([1, 0.5, 0.2, 0.1])  # how often a neighbour has a first chan
 PATIENCE = 200  # rounds, in which the violation must fall by
 PROGRESS = 0.01
 FIRST_DESCENTS = 20
+USUAL_ROUNDS = 8
 BREAKOUT = 1.3
 FINEST_STEP = 1e-17
 
@@ -31,20 +32,28 @@ class Repair:
         self._codec = context.variables.codec
         self._groups = [self._with_parents(group) for group in constraints.groups]
         self._constrained = np.unique(np.concatenate(self._groups))
-        self._latest: Bytes | None = None
         self._least = math.inf
-        # Where descents from afar fail, they start nearer to a valid candidate.
+        self._rounds = 0  # of the latest descent
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets what a snapshot does not hold."""
+        self._latest: Bytes | None = None
+        # Where descents from afar are long or fail, they start nearer to a valid candidate.
         self._redrawn_share = 1.0
 
     def valid_solution(self, random: Generator) -> Bytes:
         if self._latest is None:
-            self._latest = self._first(random)
-            return self._latest
+            if not (best := self._context.ledger.tally.best):
+                self._latest = self._first(random)
+                return self._latest
+            self._latest = best.solution
         is_kept = np.zeros(len(self._codec.sizes), np.bool_)
         is_kept[self._constrained] = random.random(len(self._constrained)) >= self._redrawn_share
         start = np.where(is_kept[self._codec.owners], self._latest, self._draw(random))
         found = self._descend(start, random)
-        self._redrawn_share = min(self._redrawn_share * (0.5 if found is None else 1.1), 1.0)
+        change = 1.1 if self._rounds <= USUAL_ROUNDS else USUAL_ROUNDS / self._rounds
+        self._redrawn_share = min(self._redrawn_share * change, 1.0)
         self._latest = self._latest if found is None else found
         return self._latest
 
@@ -57,8 +66,6 @@ class Repair:
                     raise LtgaError("no candidate meets all the constraints")
                 chosen: Bytes = random.choice(listed)
                 return chosen
-        if best := self._context.ledger.tally.best:  # a warm start
-            return best.solution
         raise LtgaError(
             f"found no candidate that meets the constraints; the least violation was "
             f"{self._least:.6g}. Let violations say by how much they are missed, or give a "
@@ -72,7 +79,9 @@ class Repair:
     def _descend(self, row: Bytes, random: Generator) -> Bytes | None:
         violations = self._violations(row[np.newaxis])[0]
         weights, mark, idle = np.ones(len(violations)), math.inf, 0
+        self._rounds = 0
         while total := violations.sum():
+            self._rounds += 1
             self._least = min(self._least, total)
             mark, idle = (total, 0) if total < mark * (1 - PROGRESS) else (mark, idle + 1)
             if idle > PATIENCE:

@@ -59,6 +59,8 @@ class Search:
     def reseed(self, epoch: int) -> None:
         """All randomness starts afresh with each epoch, so a snapshot need hold none."""
         self.random = np.random.default_rng([self.settings.seed or 0, epoch])
+        if self._repair:
+            self._repair.reset()
         for lane in self.lanes:
             lane.reset(self.random.bit_generator.random_raw())
 

@@ -72,7 +72,7 @@ class Path:
     def extend(self, step: Doubles, rate: float, is_moving: bool = True) -> None:
         gain = rate * (2 - rate) * is_moving
         self.vector = (1 - rate) * self.vector + math.sqrt(gain) * step
-        self.variance = (1 - rate) ** 2 * self.variance + gain
+        self.variance = float((1 - rate) ** 2 * self.variance + gain)
 
 
 @dataclass
@@ -169,7 +169,7 @@ class Gaussian:
             - (rates.rank_one * known.path.variance + rates.rank_mu * rates.weights.sum())
             * identity
         )
-        known.age += rates.rank_one + rates.rank_mu
+        known.age += float(rates.rank_one + rates.rank_mu)
         if known.age * count < 1 / 2 and count > 20:  # A decomposition takes count^3 steps.
             return
         lowest = np.linalg.eigvalsh(known.pending)[0]
@@ -183,4 +183,4 @@ class Gaussian:
             (vectors * roots) @ vectors.T,
             (vectors / roots) @ vectors.T,
         )
-        known.pending, known.condition, known.age = 0 * identity, roots[-1] / roots[0], 0.0
+        known.pending, known.condition, known.age = 0 * identity, float(roots[-1] / roots[0]), 0.0
