@@ -96,6 +96,7 @@ def test_flags_and_reals_are_found_together():
 def test_a_run_continues_from_a_snapshot_as_if_never_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr("ltga.engine.driver.assembly.EPOCH_EVALUATIONS", 70)
     monkeypatch.setattr("ltga.engine.driver.assembly.EPOCH_SWEEPS", 0)
+    monkeypatch.setattr("ltga.engine.driver.checkpoint.COST_FACTOR", 0)
     space = {"x": Real(-5, 5), "y": Real(-5, 5), "n": Integer(1, 999, log=True)}
     near = Term(["x", "y"], violations=lambda x, y: abs(x - y) - 1)
 

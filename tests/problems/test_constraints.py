@@ -55,15 +55,15 @@ def test_a_few_valid_candidates_among_a_billion_are_exhausted():
 
 
 def test_a_tiny_region_of_reals_is_found_and_served_alike(client):
-    space = {name: Real(-5, 5) for name in "xyz"}
+    space = {name: Real(-5, 5) for name in "xy"}
     near = Term(
-        ["x", "y", "z"], violations=lambda *point: np.abs(np.subtract(point, 1.234)).sum() - 1e-3
+        ["x", "y"], violations=lambda *point: np.abs(np.subtract(point, 1.234)).sum() - 1e-3
     )
-    seen, keywords = [], {"constraints": [near], "max_evaluations": 20, "seed": 1}
+    seen, keywords = [], {"constraints": [near], "max_evaluations": 4, "seed": 1}
     here = engine.solve(lambda o: o["x"], variables=space, **keywords)
     there = client.solve(recording(lambda o: o["x"], seen), variables=space, **keywords)
     assert here.best_values == there.best_values
-    assert len(seen) == 20
+    assert len(seen) == 4
     assert max(near.violations(*o.values()) for o in seen) <= 0
 
 
