@@ -1,5 +1,6 @@
 """A server without tokens serves only the user who started it."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -8,6 +9,7 @@ import stat
 import subprocess
 import sys
 
+import grpc
 import pytest
 from tests.support.nginx import nginx
 from tests.support.runs import SMALL
@@ -45,8 +47,8 @@ print(json.dumps(codes))
 """
 
 
-def strangers_codes(address, **metadata):
-    arguments = json.dumps([address, STRANGER, metadata])
+def strangers_codes(address, uid=STRANGER, **metadata):
+    arguments = json.dumps([address, uid, metadata])
     return json.loads(subprocess.check_output([sys.executable, "-c", CALL_EVERY_METHOD, arguments]))
 
 
@@ -129,6 +131,26 @@ def test_a_socket_is_its_users_until_it_is_closed_and_then_nobodys(listens, dial
             caller.close()
             assert peers.user_of(peer, [address]) is None
         assert peers.user_of(peer, [address]) is None
+
+
+@as_root
+@pytest.mark.slow
+def test_an_owner_who_is_not_root_admits_only_themselves_and_root():
+    async def list_runs_as(uid):
+        listening = []
+        with acting_as(STRANGER):
+            gates = access.interceptors(ServerOptions(), listening)
+        server = grpc.aio.server(interceptors=gates)
+        port = server.add_insecure_port("127.0.0.1:0")
+        listening += peers.listening_on(port)
+        await server.start()
+        codes = await asyncio.to_thread(strangers_codes, f"127.0.0.1:{port}", uid)
+        await server.stop(0)
+        return codes["ListRuns"]
+
+    assert peers.can_tell_users_apart()  # and so imports what the owner may be unable to read
+    codes = [asyncio.run(list_runs_as(uid)) for uid in (STRANGER, 0, STRANGER + 1)]
+    assert codes == ["UNIMPLEMENTED", "UNIMPLEMENTED", "PERMISSION_DENIED"]  # It has no services.
 
 
 def test_a_listening_socket_or_one_that_dialled_elsewhere_names_nobody():

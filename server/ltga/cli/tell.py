@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 def tell(
     source: str, words: tuple[str, ...], add: bool, as_json: bool, endpoint: Endpoint | None
 ) -> None:
-    """Give a study what its trials came to, and print its best so far.
+    """Give a study what its trials came to. With nothing to tell, or --json, print its best.
 
     ANSWER is a fitness, nan, or JSON such as {"fitness": 2, "violation": 1} or {"error": "why"}.
     FILE is what `ltga ask` printed, with the fitness filled in; - is the standard input. A row
@@ -49,7 +49,8 @@ def tell(
                 raise SpecError(f"{words[0]}: line {line}: {error}") from None
         if len(words) == 1:
             say(f"told {len(told):,} trials, and added {len(added):,}")
-        print_result(study.result(), as_json)
+        if as_json or not words:  # Only then, since a result replays the search.
+            print_result(study.result(), as_json)
 
 
 def _outcomes(words: tuple[str, ...], add: bool) -> Outcomes:

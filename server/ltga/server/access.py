@@ -111,10 +111,11 @@ class _OwnerGate(_Gate):
     def __init__(self, listening: Sequence[peers.Address]) -> None:
         super().__init__()
         self._listening = listening
+        self._admitted = (os.geteuid(), 0)
 
     def _refusal(self, context: Any) -> tuple[grpc.StatusCode, str] | None:
         user = peers.user_of(context.peer(), self._listening)
-        if user in (os.geteuid(), 0):
+        if user in self._admitted:
             return None
         caller = "an unknown user" if user is None else f"uid {user}"
         return grpc.StatusCode.PERMISSION_DENIED, (
