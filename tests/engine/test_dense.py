@@ -1,5 +1,7 @@
 """Dense problems over bits, which the search holds as a matrix."""
 
+import itertools
+
 import numpy as np
 import pytest
 from tests.support.engine import cohort_of, search_of
@@ -7,7 +9,7 @@ from tests.support.engine import cohort_of, search_of
 from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.quadratic import matrix_terms
 from ltga.core.tables_json import read_tables, write_tables
-from ltga.engine import LimitError, Problem, solve
+from ltga.engine import LimitError, Problem, Term, additive_problem, solve
 
 COUNT = 48
 
@@ -54,3 +56,42 @@ def test_a_matrix_is_the_same_problem_as_its_terms():
 def test_a_matrix_too_large_to_add_exactly_is_refused():
     with pytest.raises(LimitError, match="too large to add exactly"):
         qubo(random_matrix(2) * 2**45)
+
+
+@pytest.mark.parametrize("scale", [1, 1e-3 / 7, 2**20 + 1])
+def test_a_planted_optimum_is_found_in_few_passes_at_any_scale(scale):
+    """Each square is 0 at the planted bits, and no flip of one bit leads straight there."""
+    rng = np.random.default_rng(3)
+    planted, rows = rng.integers(2, size=150), rng.integers(-5, 6, (200, 150))
+    sums = rows @ planted
+    matrix = (rows.T @ rows - 2 * np.diag(sums @ rows)) * scale
+    result = solve(qubo(matrix), seed=1, max_evaluations=300)
+    assert list(result.best_solution) == planted.tolist()
+
+
+@pytest.mark.parametrize("unit", [1, 0.1])
+def test_dense_terms_of_any_form_are_condensed_and_keep_their_values(unit):
+    rng = np.random.default_rng(4)
+    pairs = [rng.permutation(pair).tolist() for pair in itertools.combinations(range(COUNT), 2)]
+    terms = [(pair, rng.integers(-9, 10, (2, 2)) * unit) for pair in pairs + pairs[:9]]
+    terms += [([3, 1, 2], rng.integers(-9, 10, (2, 2, 2)))]
+    limit = Term(range(COUNT), weights=[-1] * COUNT, violations=lambda minus: -minus - 9)
+    problem = additive_problem(COUNT, [limit, *terms])
+    search = search_of(problem)
+    assert search.objective.has_matrix
+    for _ in range(5):
+        bits, fitness = search.fresh(search.lanes[0])
+        value = sum(table[tuple(bits[members])] for members, table in terms)
+        assert fitness == (9 - int(bits.sum()), value)
+        scale, penalty, *_ = search.objective.scoring
+        score = search.lanes[0].draft.state.score - int(fitness.feasibility) * penalty
+        assert score / scale == pytest.approx(value, abs=1e-6)
+
+
+def test_a_search_never_spells_a_matrix_out(tmp_path):
+    problem = qubo(random_matrix(5))
+    result = solve(
+        problem, seed=1, max_generations=150, report_tree=True, checkpoint=tmp_path / "a"
+    )
+    assert result.recombinations > 100
+    assert "listed" not in vars(problem.terms)

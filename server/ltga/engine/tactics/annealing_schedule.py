@@ -43,15 +43,31 @@ class AnnealingSchedule:
                 self.strictness / LAXER if is_feasible else self.strictness * STRICTER
             )
         else:
-            self.loss = self.loss or _measure_loss(lane, lane.draft)
-            outcomes = _anneal(lane, lane.draft, objective.replicas, self.loss, sweeps)
+            outcomes = _anneal(
+                lane, lane.draft, objective.replicas, self.typical_loss(lane), sweeps
+            )
         lane.partition_crossover(outcomes)
         lane.climb()
+
+    def typical_loss(self, lane: TermLane) -> float:
+        """Without constraints. The first call climbs from what the lane holds."""
+        self.loss = self.loss or _measure_loss(lane, lane.draft)
+        return self.loss
 
 
 def sweeps_for(lane: TermLane, effort: float) -> int:
     speed = 1 if lane.objective.couplings is None else REPLICA_SWEEPS_PER_PASS
     return max(int(effort * speed / len(lane.draft.solution)), FEWEST_SWEEPS)
+
+
+def annealed_replicas(lane: TermLane, replicas: Replicas, cooling: Cooling, start: Bytes) -> Bytes:
+    """A row for each."""
+    count = len(start)
+    work, outcomes = replica_buffers(count)
+    outcomes[0] = start
+    lane.perform(anneal_replicas, replicas, cooling, NOISE, work, outcomes)
+    lane.discount(cooling.sweeps * (count - count // REPLICA_SWEEPS_PER_PASS))
+    return outcomes
 
 
 def _measure_loss(lane: TermLane, draft: TermDraft) -> float:
@@ -67,7 +83,5 @@ def _anneal(
         outcomes = np.empty((1, count), np.uint8)
         lane.perform(anneal, cooling, NOISE, outcomes[0], draft=draft)
     else:
-        work, outcomes = replica_buffers(count)
-        lane.perform(anneal_replicas, replicas, cooling, NOISE, work, outcomes, draft=draft)
-        lane.discount(sweeps * (count - count // REPLICA_SWEEPS_PER_PASS))
+        outcomes = annealed_replicas(lane, replicas, cooling, draft.solution)
     return outcomes

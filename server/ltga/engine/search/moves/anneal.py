@@ -86,11 +86,11 @@ def _sweep(draft: TermDraft, model: Replicas, spins: Shorts, thresholds: Shorts)
 def anneal_replicas(
     draft: TermDraft, model: Replicas, cooling: Cooling, noise: Doubles, work: Shorts, out: Bytes
 ) -> None:
-    """Each row of `out` gets one replica, annealed from what the draft holds."""
+    """Each row of `out` gets one replica, annealed from the first row."""
     count = len(model.fields)
     spins, thresholds = work[: count * WIDTH], work[count * WIDTH :]
     for variable in range(count):
-        store(spins, variable * WIDTH, repeat(np.int16(1 - 2 * draft.solution[variable])))
+        store(spins, variable * WIDTH, repeat(np.int16(1 - 2 * out[0, variable])))
     stride = max(cooling.sweeps // _COOLING_STEPS, 1)
     for sweep in range(cooling.sweeps + 2):
         draft.pay(count, count * WIDTH)

@@ -1,0 +1,1 @@
+"""Anneals assignments: variables of many values, one-hot groups, permutations and knapsacks."""

@@ -1,0 +1,157 @@
+"""Chooses where the annealer of choices applies, and sets its temperatures."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ltga.core.matrix_terms import MatrixTerms
+from ltga.core.term_arrays import offsets
+from ltga.core.terms import Terms
+from ltga.engine.fitness.terms.objective import Objective
+from ltga.engine.kernels.arrays import Doubles, Ints, Longs
+from ltga.engine.search.lanes.terms import TermLane
+from ltga.engine.search.moves.anneal import NOISE
+from ltga.engine.search.search import Search
+from ltga.engine.tactics.annealing_schedule import LAXER, STRICTER
+from ltga.engine.tactics.reassigning.anneal import Schedule, State, adopt, anneal, measure_losses
+from ltga.engine.tactics.reassigning.model import MOST_WEIGHTS, WALL, Model, Rows, table_ends
+from ltga.engine.tactics.reassigning.one_hot import one_hot_groups
+from ltga.engine.tactics.tactic import SPECIALIST, SharedState, Tactic
+
+FIRST_SWEEPS, GROWTH, MOST_TICKS = 64, 1.2, 2**27
+HOTS = 0.04, 0.25  # the range to draw from, as shares of what any move loses at a local optimum
+COLD = 0.15  # as a share of what the mildest moves lose
+QUENCH_SWEEPS, QUENCH_PARTNERS, MOST_PARTNERS = 12, 2, 16
+QUENCH_PRICE_STEPS, PRICE_STEP = (4.0, 1.5, 1.1), 1.02
+REGION_HOT, REGION_SWEEPS = 0.5, 30
+CHOICE_SWEEPS_PER_REGION = 200
+FROM_BEST_EVERY = 3  # steps
+BUDGET_VARIABLES = 8  # the fewest in a term that is taken for a sum
+
+
+class Reassigning(Tactic):
+    applies: bool = True  # until its first step finds otherwise
+    steps: int = 0
+    strictness: float = 1.0  # what a broken constraint on a pair costs, in typical values
+
+    @classmethod
+    def suited_to(cls, search: Search) -> Self | None:
+        return cls() if search.objective and not search.objective.mirrored else None
+
+    def weight(self, search: Search) -> float:
+        return SPECIALIST * self.share.merit if self.applies else 0.0
+
+    def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
+        if (model := lane.objective.derived(_model_of)) is None:
+            self.applies = False
+            return
+        self.steps += 1
+        effort, rows = lane.effort, model.rows(self.strictness)
+        annealer = _Annealer(lane, model, rows, State.empty(rows, model.sides))
+        self._anneal(search, annealer)
+        lane.discount(annealer.saving(lane.effort - effort))
+        found = lane.evaluate(model.decode(annealer.state.values))
+        if model.has_pair_constraints:
+            change = STRICTER if found.fitness.feasibility < 0 else 1 / LAXER
+            self.strictness = min(max(self.strictness * change, 1e-3), WALL)
+        lane.climb()
+        shared.leave_for_mixing(search, lane)
+
+    def _anneal(self, search: Search, annealer: "_Annealer") -> None:
+        """Everything, from a random start; then regions of that. Or else regions of the best."""
+        model, best = annealer.model, search.ledger.tally.best
+        assert best
+        sweeps = int(
+            min(FIRST_SWEEPS * GROWTH ** min(self.steps, 99), MOST_TICKS / len(search.sizes) + 8)
+        )
+        from_best = model.is_sparse and self.steps % FROM_BEST_EVERY == 0
+        widths = np.diff(annealer.rows.firsts)
+        usual, schedule = annealer.quench(
+            model.encode(best.solution) if from_best else search.random.integers(widths + 1)
+        )
+        if not from_best:
+            hot = usual * math.exp(search.random.uniform(*np.log(HOTS)))
+            annealer.forget_best()
+            annealer.run(schedule._replace(hot=hot, sweeps=sweeps))
+        if model.is_sparse:
+            regions = 1 + int(sweeps * len(widths) // CHOICE_SWEEPS_PER_REGION)
+            annealer.run(
+                schedule._replace(hot=usual * REGION_HOT, sweeps=REGION_SWEEPS, regions=regions)
+            )
+
+
+class _Annealer(NamedTuple):
+    lane: TermLane
+    model: Model
+    rows: Rows
+    state: State
+
+    def run(self, schedule: Schedule) -> None:
+        self._perform(anneal, schedule, self._noise)
+
+    def forget_best(self) -> None:
+        self.state.totals.best = -math.inf
+
+    def quench(self, start: Longs) -> tuple[float, Schedule]:
+        """Climbs while the prices settle. What any move then loses, and a schedule to suit."""
+        self._perform(adopt, start)
+        least_cost = self.model.typical_value / 100
+        nothing = 1e-9 * least_cost
+        steps = QUENCH_PRICE_STEPS if len(self.state.prices) else QUENCH_PRICE_STEPS[:1]
+        for step in steps:
+            self.run(Schedule(nothing, nothing, QUENCH_SWEEPS, QUENCH_PARTNERS, step, least_cost))
+        losses = np.empty((4, len(start)))
+        self._perform(measure_losses, self._noise, losses)
+        best_change, best_swap, any_change, any_swap = losses
+        is_swapped = best_swap < best_change
+        mildest, usual = (
+            np.append(part[(part > nothing) & (part < self.model.wall / 2)], least_cost * 100)
+            for part in (losses[:2].min(axis=0), np.where(is_swapped, any_swap, any_change))
+        )
+        cold, partners = COLD * np.quantile(mildest, 0.1), MOST_PARTNERS * is_swapped.mean()
+        return usual.mean(), Schedule(cold, cold, 0, round(partners), PRICE_STEP, least_cost)
+
+    def saving(self, ticks: int) -> int:
+        """How many of its ticks were not needed, beside the time that a draft takes for one."""
+        land, totals = self.lane.objective.landscape, self.state.totals
+        looked_up = np.diff(land.link_starts) @ np.sqrt(land.sizes - 1) + land.pairs.size / 32
+        tick = 8 + looked_up / len(land.sizes)
+        return ticks - int((totals.added / 8 + totals.looked_up) / tick)
+
+    @property
+    def _noise(self) -> Doubles:
+        return np.resize(NOISE, len(NOISE) + np.diff(self.rows.firsts).max())
+
+    def _perform(self, kernel: Callable[..., None], *arguments: object) -> None:
+        self.lane.perform(kernel, self.rows, self.model.sides, self.state, *arguments)
+
+
+def _model_of(objective: Objective) -> Model | None:
+    terms, sizes = objective.terms, objective.landscape.sizes
+    groups = one_hot_groups(terms, sizes, objective.sign)
+    if not (groups or _has_many_values(terms, sizes) or _has_budget(terms, sizes)):
+        return None
+    listed = terms.listed if isinstance(terms, MatrixTerms) else terms
+    model = Model(listed, sizes, objective.sign, groups)
+    return model if model.weight_count <= MOST_WEIGHTS else None
+
+
+def _has_many_values(terms: Terms, sizes: Ints) -> bool:
+    """And mostly terms of one or two variables, whose gains can be kept."""
+    return bool(sizes.max() > 2 and np.median(np.diff(terms.starts)) <= 2)
+
+
+def _has_budget(terms: Terms, sizes: Ints) -> bool:
+    """Whether the wide terms mostly limit or price a sum. A clause singles out just one sum."""
+    terms = terms.rest if isinstance(terms, MatrixTerms) else terms
+    arities = np.diff(terms.starts)
+    if arities.max(initial=0) < BUDGET_VARIABLES:
+        return False
+    differs = np.diff(terms.values) != 0
+    if len(terms.violations):
+        differs |= np.diff(terms.violations) != 0
+    (firsts, lasts), running = table_ends(terms, sizes), offsets(differs)
+    is_budget = (running[lasts] - running[firsts] > 1) & (arities >= BUDGET_VARIABLES)
+    return bool(2 * arities[is_budget].sum() > arities[arities > 2].sum())

@@ -1,0 +1,1 @@
+"""Tabu search on a dense problem over bits (Glover, Kochenberger and Alidaee, 1998)."""
