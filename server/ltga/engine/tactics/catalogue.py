@@ -10,8 +10,11 @@ from ltga.engine.tactics.clauses.weighting import Weighting
 from ltga.engine.tactics.elimination.tactic import Elimination
 from ltga.engine.tactics.evolution.tactic import Evolution
 from ltga.engine.tactics.learning import Learning
+from ltga.engine.tactics.merging.tactic import Merging
 from ltga.engine.tactics.mixing import Mixing
+from ltga.engine.tactics.reassigning.tactic import Reassigning
 from ltga.engine.tactics.regressing import Regressing
+from ltga.engine.tactics.tabu.tactic import Tabu
 from ltga.engine.tactics.tactic import Tactic
 from ltga.engine.tactics.walking.tactic import Walking
 
@@ -23,7 +26,10 @@ AnyTactic = (
     | Weighting
     | Metropolis
     | Propagation
+    | Tabu
+    | Reassigning
     | Annealing
+    | Merging
     | Evolution
     | Walking
     | Learning

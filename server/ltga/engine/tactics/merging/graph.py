@@ -42,7 +42,9 @@ class IsingGraph(NamedTuple):
         order = np.argsort(ends.ravel(), kind="stable")
         starts = offsets(np.bincount(ends.ravel(), minlength=self.spins - 1)).astype(np.uint32)
         neighbours = ends.ravel()[order ^ 1].astype(np.uint32)
-        return Couplings(starts, neighbours, self.weights[~is_field][order // 2], fields.astype(np.float64))
+        return Couplings(
+            starts, neighbours, self.weights[~is_field][order // 2], fields.astype(np.float64)
+        )
 
 
 def tidied(count: int, ends: Longs, weights: Doubles) -> IsingGraph:

@@ -40,7 +40,7 @@ class Merging(Tactic):
     def weight(self, search: Search) -> float:
         ledger = search.ledger
         is_due = ledger.evaluations >= DELAY_EVALUATIONS and ledger.tally.ticks >= DELAY_TICKS
-        return SPECIALIST * self.share.merit if is_due else 0.0
+        return SPECIALIST / 2 * self.share.merit if is_due else 0.0
 
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
         reduction, sweeps = lane.objective.derived(_reduced), int(self.sweeps)

@@ -17,6 +17,7 @@ from ltga.engine.search.drafts.terms import TermDraft
 from ltga.engine.tactics.reassigning.model import Rows, Sides
 
 CHECKS_PER_SWEEP = 1024  # for a new best, which takes a copy
+FEASIBLE_SHARE = 0.1  # Prices fall after a sweep in which more of the turns ended feasible.
 PRICE_RANGE = 2.0**40
 # Breaking a broken constraint further costs so many times more. At a flat price, profits that
 # grow with every item would draw the walk far out of bounds.
@@ -173,16 +174,16 @@ def _swap_gain(rows: Rows, sides: Sides, state: State, choice: int, other: int) 
 
 
 @inlined
-def _reprice(sides: Sides, state: State, schedule: Schedule) -> None:
+def _reprice(sides: Sides, state: State, schedule: Schedule, is_lax: bool) -> None:
     """Keeps the walk near the edge of what is feasible, whatever each constraint's units."""
     for term in range(len(state.picks)):
         violation = sides.violations[state.picks[term]]
-        if violation > 0:
+        if is_lax:
+            state.prices[term] /= schedule.price_step
+        elif violation > 0:
             least = min(schedule.least_cost / violation, 1e280)
             price = max(state.prices[term] * schedule.price_step, least)
             state.prices[term] = min(price, least * PRICE_RANGE)
-        elif not state.totals.broken:
-            state.prices[term] /= schedule.price_step
 
 
 @inlined
@@ -213,10 +214,15 @@ def _cool(
             len(chosen) * len(draft.solution) // len(state.values),
             len(chosen) * (1 + schedule.partners),
         )
+        feasible_turns = 0
         for turn, choice in enumerate(chosen):
             draft.poller.poll()
             width = rows.firsts[choice + 1] - rows.firsts[choice]
-            state.totals.looked_up += width + TURN_LOOKUPS * (1 + schedule.partners)
+            links = (
+                sides.link_starts[rows.firsts[choice + 1]] - sides.link_starts[rows.firsts[choice]]
+            )
+            trial = TURN_LOOKUPS * (1 + links // max(width, 1))
+            state.totals.looked_up += width + 4 * links + trial * (1 + schedule.partners)
             at = random_below(meter, len(noise) - width)
             gain, value = _best_change(rows, sides, state, choice, temperature, noise[at:])
             if gain > 0:
@@ -230,8 +236,9 @@ def _cool(
                     _assign(rows, sides, state, other, value)
             if state.totals.value > state.totals.best and turn % stride == 0:
                 _note_best(state, chosen)
+            feasible_turns += not state.totals.broken
         _note_best(state, chosen)
-        _reprice(sides, state, schedule)
+        _reprice(sides, state, schedule, feasible_turns > FEASIBLE_SHARE * len(chosen))
         temperature *= slowly if sweep < slow_sweeps else quickly
 
 

@@ -23,7 +23,7 @@ from ltga.engine.tactics.tactic import SPECIALIST, SharedState, Tactic
 FIRST_SWEEPS, GROWTH, MOST_TICKS = 64, 1.2, 2**27
 HOTS = 0.04, 0.25  # the range to draw from, as shares of what any move loses at a local optimum
 COLD = 0.15  # as a share of what the mildest moves lose
-QUENCH_SWEEPS, QUENCH_PARTNERS, MOST_PARTNERS = 12, 2, 16
+QUENCH_SWEEPS, QUENCH_PARTNERS, MOST_PARTNERS = 12, 2, 12
 QUENCH_PRICE_STEPS, PRICE_STEP = (4.0, 1.5, 1.1), 1.02
 REGION_HOT, REGION_SWEEPS = 0.5, 30
 CHOICE_SWEEPS_PER_REGION = 200
