@@ -32,7 +32,7 @@ CLOSE_SAMPLES = 10  # for each contrast. About here terms begin to show, and fit
 QUICK_GROWTH, SLOW_GROWTH = 1.12, 1.4  # of the samples, from one fit to the next
 
 # A unit of work takes about a tenth of a nanosecond. These are for 100 variables.
-FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 4e4
+FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
 MOST_PROPOSALS = 8  # from one good fit; halved by each that gains nothing
@@ -143,7 +143,7 @@ class Regressing(Tactic):
         if self.parameters > PROGRESS * earlier:
             wanted = max(wanted, min(USUAL_SAMPLES * self.parameters, 2 * self.fitted))
         self.leads_until = max(self.leads_until, wanted)
-        is_close = CLOSE_SAMPLES * unit < self.fitted < self.leads_until
+        is_close = not is_good and CLOSE_SAMPLES * unit < self.fitted < self.leads_until
         self.next_fit = self.fitted * (QUICK_GROWTH if is_close else SLOW_GROWTH)
 
     def _spend(self, search: Search, work: int) -> None:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -28,8 +29,9 @@ class Fit:
     parameters: int = 0
 
 
-def subsets(group: Group) -> Iterable[Group]:
-    return (part for order in range(len(group)) for part in combinations(group, order + 1))
+@lru_cache(maxsize=2**12)
+def subsets(group: Group) -> list[Group]:
+    return [part for order in range(len(group)) for part in combinations(group, order + 1)]
 
 
 class LeastSquares:
@@ -54,7 +56,7 @@ class LeastSquares:
         return Fit(self.tables, self.squares / freedom, freedom**2 / self.squares, self.parameters)
 
     def cells(self, group: Group) -> int:
-        return math.prod(self.sizes[variable] for variable in group)
+        return math.prod(map(self.sizes.__getitem__, group))
 
     def fit(self, groups: Iterable[Group]) -> None:
         """Tables for those groups that lie in no other, and for each variable that is left."""
@@ -64,8 +66,11 @@ class LeastSquares:
         for group in sorted({*groups, *singles}, key=lambda group: (-len(group), group)):
             if group not in components:
                 components.update(subsets(group))
-                self.tables[group] = earlier.get(group, np.zeros(self.cells(group)))
-        self.parameters = 1 + sum(math.prod(self.sizes[v] - 1 for v in part) for part in components)
+                self.tables[group] = (
+                    earlier[group] if group in earlier else np.zeros(self.cells(group))
+                )
+        contrasts_of = [size - 1 for size in self.sizes].__getitem__
+        self.parameters = 1 + sum(math.prod(map(contrasts_of, part)) for part in components)
         self._converge()
 
     def add(self, group: Group) -> None:
@@ -76,7 +81,8 @@ class LeastSquares:
     def _converge(self) -> None:
         entries = np.concatenate(list(self.tables.values()))
         bases = np.cumsum([0, *map(len, self.tables.values())])
-        self.tables = dict(zip(self.tables, np.split(entries, bases[1:-1]), strict=True))
+        spans = zip(self.tables, pairwise(bases.tolist()), strict=True)
+        self.tables = {group: entries[start:end] for group, (start, end) in spans}
         self.residual[:] = self._target
         arguments = self.design, packed(list(self.tables)), bases, entries, self.residual
         subtract(*arguments)
