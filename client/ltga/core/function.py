@@ -18,6 +18,7 @@ from ltga.core.text import describe
 from ltga.core.variables import Solution, Variables
 
 MAX_EXTRAS_BYTES = 2**20
+_NUMBERS = float, int, np.integer, np.floating
 
 
 def read_fitness(answer: Any) -> tuple[float, float]:
@@ -70,7 +71,7 @@ def _numbers(given: Any) -> NDArray[np.float64]:
 
 def read_answer(answer: Any) -> Answer:
     """From what `read_fitness` takes, where a dict may also have `extras` or an `error`."""
-    if isinstance(answer, float):
+    if isinstance(answer, _NUMBERS):
         return Answer(float(answer))
     if not isinstance(answer, Mapping):
         return Answer(*read_fitness(answer))

@@ -1,6 +1,8 @@
 """A solution with its fitness, as the search sees it."""
 
 import math
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from ltga.engine.kernels.arrays import Bytes, Doubles
@@ -15,6 +17,8 @@ class Fitness(NamedTuple):
 
 FitnessPair = tuple[float, float]  # a Fitness inside a kernel
 FAILED = Fitness(-math.inf, -math.inf)
+# From a pair, in a third of the time that calling the class takes.
+as_fitness: Callable[[Iterable[float]], Fitness] = partial(tuple.__new__, Fitness)
 
 
 class Individual(NamedTuple):
@@ -32,7 +36,7 @@ class Cohort(NamedTuple):
 def fitness_of(value: float, violation: float, sign: float) -> Fitness:
     if not (math.isfinite(value) and math.isfinite(violation)):
         return FAILED
-    return Fitness(-violation if violation > 0 else 0.0, value * sign)
+    return as_fitness((-violation if violation > 0 else 0.0, value * sign))
 
 
 def rejection(violation: float) -> Fitness:

@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ltga.core.evaluator import Answer
 from ltga.core.limits import MAX_EXACT_INTEGER
+from ltga.core.log.entry import Entry
 from ltga.core.result import StopReason
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import Fitness, Individual, rejection
@@ -31,6 +33,7 @@ class Oracle:
         # The number of distinct, valid candidates, where it is small and known.
         self._is_restricted = bool(context.constraints or codec.conditions)
         self._space = None if self._is_restricted else _count_candidates(codec.counts)
+        self._is_plain = context.variables.are_lists and not context.constraints
         self._sweep: Iterator[Bytes] | None = None
         self.seen = window.seen
         window.on_unasked = self._learn
@@ -50,10 +53,11 @@ class Oracle:
         self.repeats = 0
 
     def fitness(self, solution: Bytes) -> Fitness:
-        solution = self._context.variables.canonical(solution)
-        if rejected := self._rejection(solution):
-            self._note_repeat()
-            return rejected
+        if not self._is_plain:
+            solution = self._context.variables.canonical(solution)
+            if rejected := self._rejection(solution):
+                self._note_repeat()
+                return rejected
         return self._fitness_of_valid(solution)
 
     def _fitness_of_valid(self, solution: Bytes) -> Fitness:
@@ -70,7 +74,8 @@ class Oracle:
         if self._rejection(known.solution):
             return False
         self._learn(known.solution.tobytes(), known.fitness)
-        self.seen.add(known.solution.tobytes(), known.fitness)
+        stated = Answer(known.fitness.value * self._context.sign, -known.fitness.feasibility)
+        self.seen.add(Entry(-1, known.solution.tobytes(), stated))
         return True
 
     def salvage(self) -> None:
@@ -110,7 +115,8 @@ class Oracle:
             self._out.remove(key)
         self.repeats = 0
         self._cache.put(key, fitness)
-        self._ledger.offer(solution, fitness)
+        if fitness > self._ledger.best_fitness:
+            self._ledger.offer(solution, fitness)
         if self._space and len(self._cache) == self._space:
             self._stop_with_all_seen()
         return fitness

@@ -1,7 +1,5 @@
 """The window of a run that evaluates by itself. Answers are used in the order asked."""
 
-import time
-
 from ltga.core.log.entry import Entry
 from ltga.core.log.log import Log, block_size
 from ltga.engine.accounts.context import Context
@@ -22,7 +20,10 @@ class OrderedWindow(Window):
         self._source = source
         self._unsent: list[int] = []
         self._arrived: dict[int, Entry] = {}
-        self._flushed_at = 0.0
+        self._unflushed_seconds = 0.0
+        # With one lane and a plain function, no candidate is ever out, which saves much work.
+        function = source.function if context.lanes == 1 else None
+        self._only_lane_calls = function.evaluate_one if function and not function.batch else None
         self._block = block_size(context.variables.width)
         self._seal_at = first_id + self._block
         self._replay = log.entries(first_id)
@@ -34,8 +35,38 @@ class OrderedWindow(Window):
 
     def evaluate(self, solution: Bytes) -> Fitness:
         """Every other lane has a turn before the answer is used."""
-        candidate = solution.tobytes()
         self._check_budget()
+        if self._only_lane_calls and not (self._is_replaying or self._logged):
+            if self._clock.due[0]:
+                self._clock.poll()
+            entry = Entry(self.next_id, solution.tobytes(), self._only_lane_calls(solution))
+            self.next_id += 1
+            self._log.add(entry)
+            self._unflushed_seconds += entry.answer.duration
+            if self._unflushed_seconds > FLUSH_SECONDS:
+                self._flush()
+        else:
+            entry = self._await_answer(solution)
+        fitness = self._use(entry)
+        if fitness is FAILED:
+            self._check_streak()
+        if entry.id >= self._seal_at and not self.streak.length:
+            self._log.seal(before=min(self._out, default=self.next_id))
+            self._seal_at = entry.id + self._block
+        return fitness
+
+    def drain(self) -> None:
+        while len(self._arrived) < len(self._out):
+            self._submit()
+            self._source.collect()
+        self.salvage()
+
+    def salvage(self) -> None:
+        for id_ in sorted(self._arrived):
+            self.on_unasked(self._out.pop(id_), self._use(self._arrived.pop(id_)))
+
+    def _await_answer(self, solution: Bytes) -> Entry:
+        candidate = solution.tobytes()
         # The search has left the way that it took before, or was told of other evaluations.
         while (
             (logged := self._logged) and logged.id == self.next_id and logged.candidate != candidate
@@ -54,30 +85,15 @@ class OrderedWindow(Window):
             self._submit()
             self._source.collect()
         del self._out[id_]
-        fitness = self._use(self._arrived.pop(id_))
-        if fitness is FAILED:
-            self._check_streak()
-        if id_ >= self._seal_at and not self.streak.length:
-            self._log.seal(before=min(self._out, default=self.next_id))
-            self._seal_at = id_ + self._block
-        return fitness
-
-    def drain(self) -> None:
-        while len(self._arrived) < len(self._out):
-            self._submit()
-            self._source.collect()
-        self.salvage()
-
-    def salvage(self) -> None:
-        for id_ in sorted(self._arrived):
-            self.on_unasked(self._out.pop(id_), self._use(self._arrived.pop(id_)))
+        return self._arrived.pop(id_)
 
     def _send(self, id_: int, candidate: bytes, solution: Bytes) -> None:
         if self._is_replaying:
             self._is_replaying = False
             self._clock.resume()
             self._clock.due[0] = 1  # Its time may have run out already.
-        self._clock.poll()
+        if self._clock.due[0]:
+            self._clock.poll()
         self._out[id_], self.next_id = candidate, id_ + 1
         function = self._source.function
         if function and not function.batch:
@@ -97,9 +113,13 @@ class OrderedWindow(Window):
         for id_, answer in arrivals:
             self._arrived[id_] = entry = Entry(id_, self._out[id_], answer)
             self._log.add(entry)
-        if not self._source.function or time.perf_counter() - self._flushed_at > FLUSH_SECONDS:
-            self._log.flush()
-            self._flushed_at = time.perf_counter()
+            self._unflushed_seconds += answer.duration
+        if not self._source.function or self._unflushed_seconds > FLUSH_SECONDS:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._log.flush()
+        self._unflushed_seconds = 0.0
 
     def _check_streak(self) -> None:
         streak = self.streak

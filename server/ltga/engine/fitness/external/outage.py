@@ -30,14 +30,15 @@ class ErrorStreak:
         self._shortest = FIRST_FAILURES
         self._answers = self._errors = 0  # before the streak
 
-    def note(self, entry: Entry, answers: int = 1) -> None:
-        """Without an error, it may stand for so many answers in a row."""
+    def note(self, entry: Entry) -> None:
         if entry.answer.error:
             self.first_id = self.first_id if self.length else entry.id
             self.length += 1
         else:
-            self.witness, self._errors, self.length = entry.candidate, self._errors + self.length, 0
-            self._answers += answers
+            if self.length:
+                self._errors, self.length = self._errors + self.length, 0
+            self.witness = entry.candidate
+            self._answers += 1
 
     @property
     def is_suspect(self) -> bool:

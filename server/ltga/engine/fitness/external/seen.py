@@ -4,7 +4,9 @@ from array import array
 
 import numpy as np
 
-from ltga.engine.accounts.individual import Cohort, Fitness
+from ltga.core.log.entry import Entry
+from ltga.core.log.log import block_size
+from ltga.engine.accounts.individual import Cohort
 from ltga.engine.kernels.arrays import Doubles
 
 MOST_ROWS, MOST_BYTES = 2**18, 2**26
@@ -13,31 +15,39 @@ MOST_ROWS, MOST_BYTES = 2**18, 2**26
 class Seen:
     """In the order used, failures included. Only the latest `capacity` are held."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, sign: float = 1.0) -> None:
         self.capacity = max(min(MOST_ROWS, MOST_BYTES // width), 1)
-        self._width, self._count = width, 0
+        self._width, self._sign, self._count = width, sign, 0
         self._rows, self._fitness = bytearray(), array("d")
+        self._pending: list[Entry] = []  # Many at once are far quicker to put in rows.
+        self._most_pending = block_size(width)
 
     def __len__(self) -> int:
         """Of all that there have been."""
-        return self._count
+        return self._count + len(self._pending)
 
-    def add(self, candidate: bytes, fitness: Fitness) -> None:
-        self._rows += candidate
-        self._fitness.extend(fitness)
-        self._count += 1
-        if not self._count % self.capacity:
-            self._trim()
+    def add(self, entry: Entry) -> None:
+        self._pending.append(entry)
+        if len(self._pending) == self._most_pending:
+            self.extend([])
 
-    def extend(self, candidates: list[bytes], fitness: Doubles) -> None:
-        self._rows += b"".join(candidates)
+    def extend(self, entries: list[Entry]) -> Doubles:
+        """Gives their fitness, a row for each."""
+        every, self._pending = self._pending + entries, []
+        values = np.array([entry.answer.value for entry in every])
+        violations = np.array([entry.answer.violation for entry in every])
+        fitness = np.column_stack([np.where(violations > 0, -violations, 0.0), values * self._sign])
+        fitness[~(np.isfinite(values) & np.isfinite(violations))] = -np.inf
+        self._rows += b"".join([entry.candidate for entry in every])
         self._fitness.frombytes(fitness.tobytes())
-        self._count += len(candidates)
-        if self._count % self.capacity < len(candidates):
-            self._trim()
+        self._count += len(every)
+        if len(self._rows) >= 2 * self.capacity * self._width:
+            del self._rows[: -self.capacity * self._width], self._fitness[: -2 * self.capacity]
+        return fitness[len(every) - len(entries) :]
 
     def since(self, first: int) -> Cohort:
         """A copy of those from this count on, as far as they are held."""
+        self.extend([])
         count = max(min(self._count - first, self.capacity), 0)
         rows = self._rows[len(self._rows) - count * self._width :]
         fitness = self._fitness[len(self._fitness) - 2 * count :]
@@ -45,6 +55,3 @@ class Seen:
             np.frombuffer(rows, np.uint8).reshape(count, self._width),
             np.frombuffer(fitness).reshape(count, 2),
         )
-
-    def _trim(self) -> None:
-        del self._rows[: -self.capacity * self._width], self._fitness[: -2 * self.capacity]
