@@ -4,6 +4,7 @@ An ascent starts from the best solution, and follows it when another tactic impr
 it has settled, others start afresh: in turn a wide one with a larger population, and a narrow one.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,6 +38,15 @@ class Attempt:
     ascent: Ascent
     is_leading: bool  # It began at the search's best, or has improved on it.
     best: Individual | None = None
+    behind: int = 0  # generations since it last improved on the search's best
+
+    def may_catch_up(self, best: Bytes, codec: Codec) -> bool:
+        """Among many variables the mean is far better than any sample, so it is not left lightly."""
+        is_patient = self.behind < math.sqrt(len(self.variables))
+        return self.is_leading and is_patient and self.shares_choices(best, codec)
+
+    def shares_choices(self, solution: Bytes, codec: Codec) -> bool:
+        return bool((self.base == solution)[: len(codec.ordered)][~codec.ordered].all())
 
     def solutions(self, codec: Codec, points: Doubles) -> Bytes:
         coordinates = codec.coordinates(self.base[np.newaxis]).repeat(len(points), axis=0)
@@ -49,7 +59,7 @@ class Attempt:
         gaussian.mean = self.ascent.gaussian.mean
         gaussian.deviations *= max(NARROW / np.median(gaussian.deviations), 1)
         self.ascent.gaussian = gaussian
-        if (self.base == earlier.base)[: len(codec.ordered)][~codec.ordered].all():
+        if earlier.shares_choices(self.base, codec):
             self.ascent.archive = earlier.ascent.archive
 
 
@@ -93,7 +103,7 @@ class Evolution(Tactic):
                 attempt.best = found
             is_record = found.fitness > self.record and found.fitness >= search.ledger.best_fitness
             if is_record and attempt is self.attempt:
-                self.record, attempt.is_leading = found.fitness, True
+                self.record, attempt.is_leading, attempt.behind = found.fitness, True, 0
 
     def _breed(self, search: Search, shared: SharedState) -> None:
         best, earlier = search.ledger.tally.best, self.attempt
@@ -102,7 +112,10 @@ class Evolution(Tactic):
             with one_thread():
                 earlier.ascent.advance(search.random)
         if best.fitness > self.record:
-            self.attempt, self.record = self._follow(search, best.solution), best.fitness
+            if earlier and earlier.may_catch_up(best.solution, search.variables.codec):
+                earlier.behind += 1
+            else:
+                self.attempt, self.record = self._follow(search, best.solution), best.fitness
         elif not earlier or earlier.ascent.is_over(self.record):
             if earlier and earlier.best and earlier.best.fitness.feasibility > FAILED.feasibility:
                 shared.waiting.append(earlier.best)

@@ -42,7 +42,9 @@ class Walking(Tactic):
         self.schedule = self.schedule or new_schedule(search.sizes, search.random)
         start = self._start(search, lane)
         # Legs lengthen with the run, which keeps their own cost small.
-        steps = max(search.moves // 2, search.ledger.evaluations // 32) // len(search.lanes)
+        # A sweep over the levels of many wide variables would hold up their finer search.
+        sweep = len(search.sizes) if search.variables.is_wide else search.moves
+        steps = max(sweep // 2, search.ledger.evaluations // 32) // len(search.lanes)
         effort = lane.effort
         lane.perform(walk, self.schedule, max(steps, SHORTEST_LEG))
         end = lane.take()
