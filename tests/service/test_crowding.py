@@ -53,7 +53,7 @@ def test_a_burst_of_runs_that_each_fit_is_queued(start_server):
 
 def test_a_run_that_cannot_be_built_beside_another_waits_and_gets_its_seed(start_server):
     client = start_server(cores=2, memory_mb=500).client()
-    first = client.submit(**HOARD, max_seconds=3600)
+    first = client.submit(**HOARD, algorithm="ils", max_evaluations=100_000)
     wait_for_evaluations(client, first)
     second = client.submit(**HOARD, max_evaluations=2)
     assert client.get(second).state is RunState.QUEUED
