@@ -43,6 +43,8 @@ class NoisyOracle(Oracle):
         self._counts: dict[bytes, int] = {}  # of those that were drawn more than once
         self._redraws = 0
         self._noise = 0.0  # the mean distance of a draw from those before it
+        self._drawing: list[bytes] = []  # by lanes, which learn those answers themselves
+        window.on_unasked = self._learn_unless_drawing
 
     def remember(self, known: Individual) -> bool:
         return False
@@ -173,9 +175,18 @@ class NoisyOracle(Oracle):
             self._out.remove(key)
 
     def _draw(self, solution: Bytes) -> Fitness:
-        fitness = self._window.evaluate(solution)
-        self._learn(solution.tobytes(), fitness)
+        self._drawing.append(candidate := solution.tobytes())
+        try:
+            fitness = self._window.evaluate(solution)
+        finally:
+            self._drawing.remove(candidate)
+        self._learn(candidate, fitness)
         return fitness
+
+    def _learn_unless_drawing(self, candidate: bytes, fitness: Fitness) -> None:
+        """A study passes on every answer that it is told, and none may count twice."""
+        if candidate not in self._drawing:
+            self._learn(candidate, fitness)
 
     def _draw_all(self, solutions: list[Bytes], draws: list[Fitness]) -> None:
         remaining = iter(solutions)
