@@ -14,6 +14,7 @@ class OnDemandTurns(Turns):
     def __init__(self, between: Callable[[], None]) -> None:
         super().__init__()
         self._between = between
+        self.ended = 0  # lanes
 
     @property
     def lanes(self) -> int:
@@ -31,6 +32,7 @@ class OnDemandTurns(Turns):
                 self._lanes[0].switch()
                 if self._lanes[0].dead:
                     self._lanes.popleft()
+                    self.ended += 1
                 else:
                     self._lanes.rotate(-1)
         finally:

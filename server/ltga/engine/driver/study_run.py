@@ -147,8 +147,9 @@ class StudyRun(Run):
             if len(self._window.fresh) == self._wanted:
                 self._close_plate()
                 self._serve()
-            filled = len(self._window.fresh)
-            self._idle_turns = 0 if filled > self._filled else self._idle_turns + 1
+            # A turn in which a lane asks or ends is progress.
+            filled = len(self._window.fresh) + self._turns.ended
+            self._idle_turns = 0 if filled != self._filled else self._idle_turns + 1
             self._filled = filled
             is_stuck = self._idle_turns > 2 * self._turns.lanes
             if self.ledger.stop_reason:
