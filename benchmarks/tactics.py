@@ -113,15 +113,15 @@ def _small_choices(seed: int) -> float:
 
 
 BLACK_BOXES: dict[str, Measure] = {
-    "trap-100, exact": partial(_sum, "trap-100", "exact"),
-    "trap7-140, exact": partial(_sum, "trap7-140", "exact"),
-    "nk-60, exact": partial(_sum, "nk-60", "exact"),
-    "glass-100, exact": partial(_sum, "glass-100", "exact"),
-    "trap-100, noise": partial(_sum, "trap-100", "noise"),
-    "leading ones, 100": _leading_ones,
-    "nested blocks, 64": _nested_blocks,
-    "5 choices of 6": _small_choices,
-    "ellipsoid, 10 reals": partial(_ellipsoid, 10, 1e-3),
+    "trap-100": partial(_sum, "trap-100", "exact"),
+    "trap7-140": partial(_sum, "trap7-140", "exact"),
+    "nk-60": partial(_sum, "nk-60", "exact"),
+    "glass-100": partial(_sum, "glass-100", "exact"),
+    "trap-100-noisy": partial(_sum, "trap-100", "noise"),
+    "leading-ones-100": _leading_ones,
+    "nested-blocks-64": _nested_blocks,
+    "choices-5": _small_choices,
+    "ellipsoid-10": partial(_ellipsoid, 10, 1e-3),
 }
 TERMS = ["trap5-1000", "nk-640", "spin-784", "sat-100", "G11", "G43", "bqp1000"]
 

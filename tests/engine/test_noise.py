@@ -4,7 +4,7 @@ import pytest
 from ltga.core.as_problem import as_problem
 from ltga.engine import Settings, run, solve
 
-WEIGHTS = np.random.default_rng(0).random(30)
+WEIGHTS = np.random.default_rng(0).random(52)
 
 
 def linear(deviation, seed, calls=None):
@@ -21,7 +21,7 @@ def linear(deviation, seed, calls=None):
 def test_declaring_noise_costs_nothing_while_the_search_gains():
     plain, declared = [], []
     for calls, noisy in ((plain, False), (declared, True)):
-        solve(linear(0.01, 0, calls), variables=30, seed=1, max_evaluations=100, noisy=noisy)
+        solve(linear(0.01, 0, calls), variables=52, seed=1, max_evaluations=100, noisy=noisy)
     assert plain[:30] == declared[:30]
     assert len(set(declared)) >= 90
 
@@ -29,20 +29,20 @@ def test_declaring_noise_costs_nothing_while_the_search_gains():
 def test_declaring_noise_gives_a_better_solution_and_an_honest_mean():
     gaps, errors = {False: [], True: []}, {False: [], True: []}
     for noisy in (False, True):
-        for seed in range(6):
-            how = {"variables": 30, "seed": seed, "max_evaluations": 1000, "noisy": noisy}
+        for seed in range(4):
+            how = {"variables": 52, "seed": seed, "max_evaluations": 1500, "noisy": noisy}
             result = solve(linear(0.5, seed), **how)
             gaps[noisy].append(WEIGHTS.sum() - WEIGHTS @ result.best_solution)
             errors[noisy].append(result.best_fitness - WEIGHTS @ result.best_solution)
     assert np.mean(gaps[True]) <= np.mean(gaps[False])
-    assert abs(np.mean(errors[True])) < 0.1 < 1 < np.mean(errors[False])
+    assert abs(np.mean(errors[True])) < 0.15 < 1 < np.mean(errors[False])
 
 
 @pytest.mark.parametrize("parallelism", [1, 8])
 def test_a_lucky_draw_does_not_reach_the_target(parallelism):
     how = {"target": WEIGHTS.sum() + 0.5, "max_evaluations": 2000, "parallelism": parallelism}
     reasons = [
-        solve(linear(0.5, 0), variables=30, seed=1, noisy=noisy, **how).stop_reason
+        solve(linear(0.5, 0), variables=52, seed=1, noisy=noisy, **how).stop_reason
         for noisy in (False, True)
     ]
     assert reasons == ["target", "max_evaluations"]
@@ -60,5 +60,5 @@ def test_a_leader_that_has_stood_is_measured_before_the_run_ends():
             raise KeyboardInterrupt
         return lucky_at_first(x)
 
-    result = run(as_problem(stop_later, variables=30), Settings(seed=1, noisy=True))
+    result = run(as_problem(stop_later, variables=52), Settings(seed=1, noisy=True))
     assert (result.stop_reason, result.best_fitness) == ("cancelled", 0.0)

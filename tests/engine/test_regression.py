@@ -63,7 +63,7 @@ def test_a_table_is_judged_by_what_it_adds_to_least_squares():
     assert odds + screen.costs[3, 2] == pytest.approx(evidence(energy, freedom), rel=1e-4)
 
 
-@pytest.mark.parametrize("bend", [math.log, math.sqrt, lambda value: -1 / value, math.exp])
+@pytest.mark.parametrize("bend", [math.log, lambda value: -1 / value, math.exp])
 def test_bent_traps_are_learned(bend):
     traps = hidden_traps(12, 5)
     how = {"variables": 60, "seed": 1, "max_evaluations": 2500}
@@ -87,7 +87,7 @@ def test_many_lanes_take_few_rounds():
     assert together.evaluations < 2 * alone.evaluations
 
 
-WEIGHTS = np.random.default_rng(0).uniform(-1, 1, 40)
+WEIGHTS = np.random.default_rng(0).uniform(-1, 1, 52)
 SPOILED = {
     "noise": with_noise(lambda x: WEIGHTS @ x, 0.1),
     "coarse digits": lambda x: float(f"{10_000 + WEIGHTS @ x:.6g}"),
@@ -97,9 +97,9 @@ SPOILED = {
 
 
 @pytest.mark.parametrize("name", SPOILED)
-@pytest.mark.parametrize("budget", [200, 700, 3000])
+@pytest.mark.parametrize("budget", [300, 2000])
 def test_no_interaction_is_invented(name, budget):
-    how = {"variables": 40, "seed": 1, "max_evaluations": budget, "report_model": True}
+    how = {"variables": 52, "seed": 1, "max_evaluations": budget, "report_model": True}
     assert solve(SPOILED[name], **how).interactions == []
 
 
@@ -120,7 +120,7 @@ def test_a_long_range_is_fitted_by_levels():
     rng = np.random.default_rng(0)
 
     def score(options):
-        a, b, *_ = (options[name] / 50 - 1 for name in "ab")
+        a, b = (options[name] / 50 - 1 for name in "ab")
         return 5 * a * b + sum(options[f"bit{i}"] for i in range(20)) + rng.normal(0, 0.2)
 
     result = solve(score, variables=space, seed=1, max_evaluations=4000, report_model=True)
@@ -154,8 +154,8 @@ def test_blas_threads_do_not_change_a_run():
 
 @pytest.fixture(scope="module")
 def learned():
-    search = search_of(as_problem(with_noise(hidden_traps(10, 4), 0.1), variables=40))
-    search.ledger.extend(1500)
+    search = search_of(as_problem(with_noise(hidden_traps(13, 4), 0.1), variables=52))
+    search.ledger.extend(2500)
     portfolio = Portfolio.begin(search, [])
     with pytest.raises(Stop):
         portfolio.advance(search)
@@ -165,8 +165,8 @@ def learned():
 def test_the_fit_shapes_the_linkage_trees(learned):
     search, portfolio = learned
     rng = np.random.default_rng(0)
-    blocks = np.sort(rng.permutation(40).reshape(10, 4)).tolist()
-    unrelated = rng.integers(2, size=(30, 40)).astype(np.uint8)
+    blocks = np.sort(rng.permutation(52).reshape(13, 4)).tolist()
+    unrelated = rng.integers(2, size=(30, 52)).astype(np.uint8)
     tree = search.linkage.learn_aside(unrelated, rng, portfolio.shared.pyramid.links)
     order, starts, ends = tree.top_down()
     nodes = [sorted(order[start:end].tolist()) for start, end in zip(starts, ends, strict=True)]

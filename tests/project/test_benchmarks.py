@@ -16,6 +16,9 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
     [
         ("checkpoints.py --evaluations 500", "resuming with other lanes"),
         ("hard.py set-up --row 100 --seconds 0.1", "100"),
+        ("imperfect.py counts --row trap-20 --flaw noise --seeds 1", "trap-20"),
+        ("imperfect.py cost --size 20 --evaluations 100", "LABS"),
+        ("tactics.py black-box --row trap-100 --seeds 1", "trap-100"),
         ("reading.py --terms 1000 --format CNF", "CNF"),
         ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
         ("scale.py sizes --size 200 --seeds 1", "200"),

@@ -10,7 +10,7 @@ from msgspec import field
 from ltga.engine.accounts.individual import FAILED, Fitness
 from ltga.engine.kernels.arrays import Bytes, Doubles
 from ltga.engine.model.learned import LARGEST, LearnedTerms
-from ltga.engine.model.regression.certain import certain_tables
+from ltga.engine.model.regression.certain import certain_groups, certain_tables
 from ltga.engine.model.regression.design import Design, Group, design_of
 from ltga.engine.model.regression.levels import Levels, constrained
 from ltga.engine.model.regression.stepwise import fit_stepwise
@@ -20,7 +20,7 @@ from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic, is_discrete
 
 FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200  # A bit has one contrast.
-MOST_BYTES = 2**26  # of samples
+MOST_SAMPLES, MOST_BYTES = 2**17, 2**26
 FIRST_EVALUATIONS, FIRST_SWEEPS = 500, 3  # go to tactics that gain at once
 IDLE_SWEEPS = 1.5  # in which no other tactic gains, after which it goes before them all
 
@@ -90,7 +90,8 @@ class Regressing(Tactic):
             self._propose(search, lane, shared)
         elif len(self.answers) >= self.next_fit:
             self._fit(search)
-            shared.pyramid.links = self._links(search)
+            if self.next_fit >= self.leads_until:  # Until then, there is hardly any mixing.
+                shared.pyramid.links = self._links(search)
         else:
             for _ in range(max(len(search.sizes) // (4 * len(search.lanes)), 1)):
                 solution, fitness = lane.evaluate(search.random_solution())
@@ -111,7 +112,8 @@ class Regressing(Tactic):
     def _can_afford(self, search: Search) -> bool:
         size = max(len(search.sizes) / 100, 1)
         earned = WORK_PER_EVALUATION * size * search.ledger.evaluations
-        return len(self.rows) < MOST_BYTES and self.work < FIRST_WORK * size**WORK_EXPONENT + earned
+        has_room = len(self.answers) < MOST_SAMPLES and len(self.rows) < MOST_BYTES
+        return has_room and self.work < FIRST_WORK * size**WORK_EXPONENT + earned
 
     def _samples(self, search: Search, count: int) -> list[tuple[Design, Doubles]]:
         """Those with a value, and all with their shortfall."""
@@ -157,7 +159,7 @@ class Regressing(Tactic):
     def _links(self, search: Search) -> Bytes:
         links = np.zeros((len(search.sizes),) * 2, np.uint8)
         for fit, _ in self._fits():
-            for group in fit.tables:
+            for group in certain_groups(fit, _levels(search).counts):
                 links[np.ix_(group, group)] = 1
         return links
 

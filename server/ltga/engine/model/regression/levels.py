@@ -22,7 +22,8 @@ class Levels:
         self.contrasts = int(self.counts.sum()) - len(sizes)
 
     def of(self, rows: Bytes) -> Bytes:
-        return (rows * self.counts // self._sizes).astype(np.uint8)
+        counts, sizes = self.counts.astype(np.uint16), self._sizes.astype(np.uint16)
+        return (rows * counts // sizes).astype(np.uint8)
 
     def allows(self, group: Group) -> bool:
         return math.prod(self._sizes[list(group)].tolist()) <= MOST_ENTRIES
