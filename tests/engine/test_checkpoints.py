@@ -319,6 +319,15 @@ def test_a_flipped_bit_is_noticed(file, short_epochs, evaluations):
         solve(lambda x: x @ weights, **how)
 
 
+@pytest.mark.parametrize("name", [b"editions", b"snapshot", b"CREATE TABLE blocks"])
+def test_damage_beside_the_checksums_is_noticed(file, name):
+    solve(sum, variables=3, checkpoint=file)
+    before, _, after = file.read_bytes().rpartition(name)
+    file.write_bytes(before + b"\xff" + name[1:] + after)
+    with pytest.raises(SpecError, match="cannot be used"):
+        solve(sum, variables=3, checkpoint=file)
+
+
 def test_a_checkpoint_has_one_writer_and_any_readers(file):
     with CheckpointFile(file) as writer:
         writer.write({"note": b"kept"})

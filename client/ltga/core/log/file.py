@@ -14,6 +14,7 @@ from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log import format1
 from ltga.core.log.entry import Entry, pack, unpack
 from ltga.core.log.spool import Block
+from ltga.core.text import one_line
 
 Record = TypeVar("Record")
 
@@ -133,6 +134,9 @@ class CheckpointFile:
     def _prepare(self, writes: bool) -> None:
         if writes:
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL")
+            # A checksum cannot tell of a row that can no longer be found.
+            if self._db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise self._damage()
         if (version := self._version()) == FORMAT_VERSION:
             return
         stored = dict(self._db.execute("SELECT name, data FROM records")) if version else {}
@@ -152,16 +156,18 @@ class CheckpointFile:
                 if isinstance(data, bytes) and _signed(data[4:]) == data:
                     yield *columns, data[4:]
                 else:
-                    cause = "a part of it is damaged"
-                    self.on_damage(SpecError(f"the checkpoint {self.path} cannot be used: {cause}"))
+                    self.on_damage(self._damage())
+
+    def _damage(self) -> SpecError:
+        return SpecError(f"the checkpoint {self.path} cannot be used: a part of it is damaged")
 
     @contextmanager
     def _explained(self, kind: type[LtgaError] = LtgaError) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, msgspec.DecodeError) as error:
+        except (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError) as error:
             is_busy = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
-            cause = "another run is using it" if is_busy else error
+            cause = "another run is using it" if is_busy else one_line(str(error))
             raise kind(f"the checkpoint {self.path} cannot be used: {cause}") from error
 
 
