@@ -23,6 +23,7 @@ from ltga.engine.tactics.tactic import NEARLY_ALL, SharedState, Tactic
 from ltga.engine.tactics.walking.walk import ORDINAL_SIZE
 
 WIDE, MIDDLING, NARROW = 0.2, 0.1, 0.02  # deviations to start with
+LONGEST_STEP = 0.8  # of a first sample; among many variables, too long a one takes long to shrink
 # Its effort against a walk's. Only it can refine a wide variable, but on a grid a walk may win.
 LEAST_ODDS, WINNING_ODDS, MOST_ODDS = 0.25, 4.0, 10.0
 MOST_DOUBLINGS = 6  # of the population
@@ -159,6 +160,7 @@ def _attempt(
     if not len(variables):
         return None
     population = -(-(default_population(len(variables)) << doublings) // lanes) * lanes
+    deviation = min(deviation, LONGEST_STEP / math.sqrt(len(variables)))
     gaussian = Gaussian.around(codec.coordinates(rows)[0, variables], deviation)
     ascent = Ascent(codec.scale.part(variables), gaussian, population)
     return Attempt(base, variables, ascent, is_leading)
