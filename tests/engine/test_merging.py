@@ -3,13 +3,17 @@
 import itertools
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.engine import Tables, quick, search_of
 
-from ltga.engine import load_problem
+from ltga.engine import Term, additive_problem, load_problem, solve
+from ltga.engine.driver.snapshot import decode, encode
 from ltga.engine.tactics.merging.graph import IsingGraph, contract, tidied
 from ltga.engine.tactics.merging.reduction import Reduction
+from ltga.engine.tactics.merging.tactic import Merging
+from ltga.engine.tactics.tactic import SharedState
 
 seeds = st.integers(0, 2**32)
 
@@ -61,3 +65,16 @@ def test_a_contraction_can_reach_each_parent_and_keeps_every_difference(seed, co
     scores = plain_scores(graph, parents[:, :1] * states[blocks])
     assert np.ptp(scores - plain_scores(small, states)) == 0
     assert set(plain_scores(graph, parents)) <= set(scores)
+
+
+@pytest.mark.parametrize("is_tree", [False, True])
+def test_a_step_finds_the_optimum_and_its_state_survives_a_snapshot(is_tree):
+    """Nothing of a tree is left to anneal."""
+    chain = [Term([i, i + 1], [0, 1 + i, 2, -3]) for i in range(30)]
+    problem = additive_problem(31, chain) if is_tree else load_problem("spin-glass", n=64)
+    proved = solve(problem, seed=1)
+    assert proved.stop_reason == "exhausted"
+    search, tactic = search_of(problem), Merging()
+    tactic.step(search, search.lanes[0], SharedState([]))
+    assert abs(search.ledger.best_fitness.value) == abs(proved.best_fitness)
+    assert (decode(encode(tactic), Merging).kept == tactic.kept).all()

@@ -36,7 +36,7 @@ class Replicas(NamedTuple):
     def of(couplings: Couplings) -> "Replicas":
         running = np.concatenate([[0.0], np.cumsum(np.abs(couplings.weights))])
         pulls = np.diff(running[couplings.starts]) + np.abs(couplings.fields)
-        scale = SHORT_MAX / (float(pulls.max()) or 1.0)
+        scale = SHORT_MAX / (float(pulls.max(initial=0)) or 1.0)
         # Rounding towards zero keeps every sum within a short.
         weights = (couplings.weights * scale).astype(np.int16)
         fields = (couplings.fields * scale).astype(np.int16)

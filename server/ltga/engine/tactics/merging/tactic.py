@@ -45,7 +45,7 @@ class Merging(Tactic):
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
         reduction, sweeps = lane.objective.derived(_reduced), int(self.sweeps)
         core, random = reduction.core, np.random.default_rng(search.random.integers(2**63))
-        self.sweeps = max(self.sweeps, min(self.sweeps * GROWTH, MOST_TICKS / core.spins))
+        self.sweeps = max(self.sweeps, min(self.sweeps * GROWTH, MOST_TICKS / max(core.spins, 256)))
         search.fresh(lane)
         merger = _Merger(lane, random, shared.annealing.typical_loss(lane))
         replicas = merger.anneal(core, sweeps)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ltga.engine.accounts.meter import Meter
 from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 from ltga.engine.kernels.compile import inlined, kernel, subroutine
 from ltga.engine.kernels.random import random_below, random_fraction
 from ltga.engine.kernels.records import Record
 from ltga.engine.search.drafts.terms import TermDraft
-from ltga.engine.tactics.reassigning.model import Rows, Sides
+from ltga.engine.tactics.reassigning.model import Sides
+from ltga.engine.tactics.reassigning.rows import Rows
 
 CHECKS_PER_SWEEP = 1024  # for a new best, which takes a copy
 FEASIBLE_SHARE = 0.1  # Prices fall after a sweep in which more of the turns ended feasible.
@@ -195,64 +197,38 @@ def _note_best(state: State, chosen: Longs) -> None:
 
 
 @inlined
-def _cool(
-    draft: TermDraft,
-    rows: Rows,
-    sides: Sides,
-    state: State,
-    schedule: Schedule,
-    chosen: Longs,
-    hot: float,
-    noise: Doubles,
-) -> None:
-    meter, stride, temperature = draft.meter, len(chosen) // CHECKS_PER_SWEEP + 1, hot
-    slow_sweeps = int(SLOW_SHARE * schedule.sweeps)
-    slowly = SLOW_FALL ** (-1 / slow_sweeps)
-    quickly = min(schedule.cold * SLOW_FALL / hot, 0.5) ** (1 / (schedule.sweeps - slow_sweeps))
-    for sweep in range(schedule.sweeps):
-        draft.pay(
-            len(chosen) * len(draft.solution) // len(state.values),
-            len(chosen) * (1 + schedule.partners),
-        )
-        feasible_turns = 0
-        for turn, choice in enumerate(chosen):
-            draft.poller.poll()
-            width = rows.firsts[choice + 1] - rows.firsts[choice]
-            links = (
-                sides.link_starts[rows.firsts[choice + 1]] - sides.link_starts[rows.firsts[choice]]
-            )
-            trial = TURN_LOOKUPS * (1 + links // max(width, 1))
-            state.totals.looked_up += width + 4 * links + trial * (1 + schedule.partners)
-            at = random_below(meter, len(noise) - width)
-            gain, value = _best_change(rows, sides, state, choice, temperature, noise[at:])
-            if gain > 0:
-                _assign(rows, sides, state, choice, value)
-            for _ in range(schedule.partners):
-                other = chosen[random_below(meter, len(chosen))]
-                gain = _swap_gain(rows, sides, state, choice, other)
-                if gain + temperature * noise[random_below(meter, len(noise))] > 0:
-                    value = state.values[choice]
-                    _assign(rows, sides, state, choice, state.values[other])
-                    _assign(rows, sides, state, other, value)
-            if state.totals.value > state.totals.best and turn % stride == 0:
-                _note_best(state, chosen)
-            feasible_turns += not state.totals.broken
-        _note_best(state, chosen)
-        _reprice(sides, state, schedule, feasible_turns > FEASIBLE_SHARE * len(chosen))
-        temperature *= slowly if sweep < slow_sweeps else quickly
+def _count_lookups(rows: Rows, sides: Sides, chosen: Longs, partners: int) -> int:
+    """For one sweep."""
+    total = 0
+    for choice in chosen:
+        first, end = rows.firsts[choice], rows.firsts[choice + 1]
+        links = sides.link_starts[end] - sides.link_starts[first]
+        trial = TURN_LOOKUPS * (1 + links // max(end - first, 1))
+        total += end - first + 4 * links + trial * (1 + partners)
+    return total
 
 
 @inlined
-def _region(draft: TermDraft, rows: Rows, state: State, size: int) -> int:
+def _temperature(schedule: Schedule, hot: float, sweep: int) -> float:
+    done = sweep / schedule.sweeps
+    if done < SLOW_SHARE:
+        return float(hot * SLOW_FALL ** (-done / SLOW_SHARE))
+    fall = min(schedule.cold * SLOW_FALL / hot, 0.5)
+    return float(hot / SLOW_FALL * fall ** ((done - SLOW_SHARE) / (1 - SLOW_SHARE)))
+
+
+@inlined
+def _region(meter: Meter, rows: Rows, state: State) -> int:
     """Grows from a random choice, by neighbours of its members, which favours tight clusters."""
+    size = int(SMALLEST_REGION * (LARGEST_REGION / SMALLEST_REGION) ** random_fraction(meter))
     region, count = state.order, 1
-    region[0] = random_below(draft.meter, len(region))
+    region[0] = random_below(meter, len(region))
     state.is_chosen[region[0]] = 1
     for _ in range(8 * size):
-        member = region[random_below(draft.meter, count)]
+        member = region[random_below(meter, count)]
         start, end = rows.neighbour_starts[member], rows.neighbour_starts[member + 1]
         if start < end and count < size:
-            other = rows.neighbours[start + random_below(draft.meter, end - start)]
+            other = rows.neighbours[start + random_below(meter, end - start)]
             if not state.is_chosen[other]:
                 region[count], state.is_chosen[other] = other, 1
                 count += 1
@@ -274,16 +250,39 @@ def anneal(
     draft: TermDraft, rows: Rows, sides: Sides, state: State, schedule: Schedule, noise: Doubles
 ) -> None:
     """Ends at the best that it saw. `noise` is exponential, and longer than any choice."""
+    meter, totals = draft.meter, state.totals
     for _ in range(max(schedule.regions, 1)):
         chosen, hot = state.order, schedule.hot
         if schedule.regions:
-            size = SMALLEST_REGION * (LARGEST_REGION / SMALLEST_REGION) ** random_fraction(
-                draft.meter
-            )
-            chosen = state.order[: _region(draft, rows, state, int(size))]
+            chosen = state.order[: _region(meter, rows, state)]
             # Mostly hot, but where weights differ by orders of magnitude each order gets a turn.
-            hot *= min(schedule.cold * SLOW_FALL / hot, 1.0) ** (random_fraction(draft.meter) ** 2)
-        _cool(draft, rows, sides, state, schedule, chosen, hot, noise)
+            hot *= min(schedule.cold * SLOW_FALL / hot, 1.0) ** (random_fraction(meter) ** 2)
+        count, stride = len(chosen), len(chosen) // CHECKS_PER_SWEEP + 1
+        totals.looked_up += schedule.sweeps * _count_lookups(rows, sides, chosen, schedule.partners)
+        for sweep in range(schedule.sweeps):
+            draft.pay(
+                count * len(draft.solution) // len(state.values), count * (1 + schedule.partners)
+            )
+            temperature, feasible_turns = _temperature(schedule, hot, sweep), 0
+            for turn, choice in enumerate(chosen):
+                draft.poller.poll()
+                at = random_below(meter, len(noise) - rows.firsts[choice + 1] + rows.firsts[choice])
+                gain, value = _best_change(rows, sides, state, choice, temperature, noise[at:])
+                if gain > 0:
+                    _assign(rows, sides, state, choice, value)
+                for _ in range(schedule.partners):
+                    other = chosen[random_below(meter, count)]
+                    gain = _swap_gain(rows, sides, state, choice, other)
+                    if gain + temperature * noise[random_below(meter, len(noise))] > 0:
+                        for one, given in (
+                            (choice, state.values[other]),
+                            (other, state.values[choice]),
+                        ):
+                            _assign(rows, sides, state, one, given)
+                if turn == count - 1 or (totals.value > totals.best and turn % stride == 0):
+                    _note_best(state, chosen)
+                feasible_turns += not totals.broken
+            _reprice(sides, state, schedule, feasible_turns > FEASIBLE_SHARE * count)
         for choice in chosen:
             if state.totals.best > -math.inf and state.values[choice] != state.best[choice]:
                 _assign(rows, sides, state, choice, state.best[choice])

@@ -6,32 +6,25 @@ terms, and are looked up.
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ltga.core.matrix_terms import MatrixTerms
 from ltga.core.term_arrays import offsets, ranges, slice_sums
 from ltga.core.terms import Terms
 from ltga.engine.kernels.arrays import Bytes, Doubles, Ints, Longs
-from ltga.engine.kernels.compile import inlined, kernel
+from ltga.engine.tactics.reassigning.rows import (
+    PlacedTerms,
+    Rows,
+    add_matrix,
+    add_terms,
+    mark_neighbours,
+)
 
-MOST_WEIGHTS = 2**27
 SPARSE = 2 / 3  # Below this share of all pairs, choices have neighbourhoods.
+SAMPLED_VALUES = 4096
 WALL = 2.0**20  # what a forbidden option costs, in the largest values
-
-
-class Rows(NamedTuple):
-    """An option's row holds its weights with the options of its choice's neighbours, in runs."""
-
-    firsts: Longs  # each choice's first option
-    neighbour_starts: Longs
-    neighbours: Longs
-    starts: Longs  # each option's row, in `weights`
-    run_starts: Longs  # by choice
-    runs: Longs  # the first option of each, and how many
-    weights: NDArray[np.floating[Any]]
-    biases: Doubles  # what each option is worth alone
 
 
 class Sides(NamedTuple):
@@ -43,21 +36,12 @@ class Sides(NamedTuple):
     violations: Doubles
 
 
-class _Listed(NamedTuple):
-    """Terms for `_fill`."""
-
-    starts: Longs
-    members: Ints
-    strides: Ints
-    bases: Ints
-    sizes: Ints
-    options: Longs  # the first of each variable
-    owners: Longs  # the choice of each variable
-    places: Longs  # beside `members` of a pair: where the other choice lies in this one's rows
-
-
 class Model:
     def __init__(self, terms: Terms, sizes: Ints, sign: float, groups: list[Longs]) -> None:
+        self._matrix, extremes = np.empty((0, 0)), [0.0]
+        if isinstance(terms, MatrixTerms):
+            self._matrix, extremes = terms.pairs, list(terms.extremes)
+            terms = terms.rest
         grouped = np.concatenate([np.empty(0, np.int64), *groups])
         alone = np.setdiff1d(np.arange(len(sizes)), grouped)
         order = np.concatenate([grouped, alone])
@@ -68,7 +52,7 @@ class Model:
         self.firsts = places[offsets(lengths)]
         self._variables = order.repeat(sizes[order] - 1)  # of each option
         self._terms, self._sign = terms, sign
-        self._listed = _Listed(
+        self._placed = PlacedTerms(
             terms.starts,
             terms.members,
             terms.strides,
@@ -85,8 +69,10 @@ class Model:
         self._inner = np.flatnonzero(~is_joint)
         self.pairs = np.flatnonzero(is_joint & (arities == 2))
         self.wide = np.flatnonzero(is_joint & (arities > 2))
-        self.wall = WALL * (max(terms.values.max(initial=0), -terms.values.min(initial=0)) or 1.0)
-        sample = np.abs(terms.values[:: len(terms.values) // 4096 | 1])
+        extremes += terms.values.min(initial=0), terms.values.max(initial=0)
+        self.wall = WALL * (max(map(abs, extremes)) or 1.0)
+        values = self._matrix.ravel() if self._matrix.size else terms.values
+        sample = np.abs(values[:: len(values) // SAMPLED_VALUES | 1])
         sample = sample[sample > 0] if sample.any() else np.array([self.wall / WALL])
         self.typical_value, self._small_value = float(sample.mean()), float(sample.min())
         self.has_pair_constraints = bool(broken_entries(terms, sizes)[self.pairs].any())
@@ -97,16 +83,16 @@ class Model:
     def encode(self, solution: Bytes) -> Longs:
         """Each choice's value. Of several bits that are on in a group, one is kept."""
         on = np.flatnonzero(solution)
-        owners = self._listed.owners[on]
+        owners = self._placed.owners[on]
         values = np.zeros(len(self.firsts) - 1, np.int64)
-        values[owners] = self._listed.options[on] + solution[on] - self.firsts[owners]
+        values[owners] = self._placed.options[on] + solution[on] - self.firsts[owners]
         return values
 
     def decode(self, values: Longs) -> Bytes:
         options = (self.firsts[:-1] + values - 1)[values > 0]
         variables = self._variables[options]
-        solution = np.zeros(len(self._listed.sizes), np.uint8)
-        solution[variables] = options - self._listed.options[variables] + 1
+        solution = np.zeros(len(self._placed.sizes), np.uint8)
+        solution[variables] = options - self._placed.options[variables] + 1
         return solution
 
     def rows(self, strictness: float) -> Rows:
@@ -121,9 +107,13 @@ class Model:
         """Rows without their weights."""
         count, widths = len(self.firsts) - 1, np.diff(self.firsts)
         at = self._terms.starts[self.pairs, None] + np.arange(2)
-        ends = self._listed.owners[self._terms.members[at]]
+        ends = self._placed.owners[self._terms.members[at]]
         keys = (ends * count + ends[:, ::-1]).ravel()
-        blocks = np.sort(keys)
+        interact = np.zeros((count, count) if self._matrix.size else (0, 0), np.uint8)
+        if self._matrix.size:
+            mark_neighbours(self._matrix, self._placed.owners, interact)
+            np.fill_diagonal(interact, 0)
+        blocks = np.sort(np.concatenate([keys, np.flatnonzero(interact)]))
         blocks = blocks[np.diff(blocks, prepend=-1) > 0]
         if len(blocks) > count**2 / 8 and widths.max() == 1:
             # One long run is quicker than many short ones.
@@ -133,7 +123,7 @@ class Model:
         running = offsets(widths[others])
         within = running[:-1] - running[bounds[owners]]
         starts = offsets(np.diff(running[bounds]).repeat(widths))
-        self._listed.places[at.ravel()] = within[np.searchsorted(blocks, keys)]
+        self._placed.places[at.ravel()] = within[np.searchsorted(blocks, keys)]
         heads = np.flatnonzero((np.diff(blocks, prepend=-2) != 1) | (others == 0))
         lengths = np.diff(running[np.append(heads, len(blocks))])
         runs = np.column_stack([self.firsts[others[heads]], lengths])
@@ -152,21 +142,23 @@ class Model:
         is_narrow = 1e-20 < largest < min(2**21 * self._small_value, 1e20)
         weights = np.zeros(rows.starts[-1], np.float32 if is_narrow else np.float64)
         rows = rows._replace(weights=weights, biases=np.zeros(self.firsts[-1]))
-        _fill(self._listed, self._inner, inner, rows)
-        _fill(self._listed, self.pairs, paired, rows)
+        add_terms(self._placed, self._inner, inner, rows)
+        add_terms(self._placed, self.pairs, paired, rows)
+        if self._matrix.size:
+            add_matrix(self._matrix, self._sign, self._variables, rows)
         return rows
 
     @cached_property
     def sides(self) -> Sides:
-        terms, listed = self._terms, self._listed
+        terms, placed = self._terms, self._placed
         numbers = np.full(len(terms), -1)
         numbers[self.wide] = np.arange(len(self.wide))
         numbers = numbers.repeat(np.diff(terms.starts))
         places = np.flatnonzero(numbers >= 0)
-        counts = listed.sizes[terms.members[places]] - 1
+        counts = placed.sizes[terms.members[places]] - 1
         places = places.repeat(counts)
         values = ranges(np.ones_like(counts), counts)
-        options = listed.options[terms.members[places]] + values - 1
+        options = placed.options[terms.members[places]] + values - 1
         order = np.argsort(options, kind="stable")
         tables = terms.values[: len(terms.values) if len(places) else 0] * self._sign
         return Sides(
@@ -193,30 +185,3 @@ def broken_entries(terms: Terms, sizes: Ints) -> Longs:
     (firsts, lasts), running = table_ends(terms, sizes), offsets(terms.violations > 0)
     counts: Longs = running[lasts + 1] - running[firsts]
     return counts
-
-
-@inlined
-def _fill_block(
-    terms: _Listed, table: Doubles, base: int, own: int, other: int, rows: Rows
-) -> None:
-    variable, neighbour = terms.members[own], terms.members[other]
-    place = terms.places[own] + terms.options[neighbour] - rows.firsts[terms.owners[neighbour]]
-    for value in range(1, terms.sizes[variable]):
-        row = rows.weights[rows.starts[terms.options[variable] + value - 1] + place :]
-        pick = base + value * terms.strides[own]
-        for i in range(terms.sizes[neighbour] - 1):
-            step = (i + 1) * terms.strides[other]
-            row[i] += (table[pick + step] - table[pick]) - (table[base + step] - table[base])
-
-
-@kernel
-def _fill(terms: _Listed, chosen: Longs, table: Doubles, rows: Rows) -> None:
-    for term in chosen:
-        base, first = int(np.int64(terms.bases[term])), terms.starts[term]
-        for place in range(first, terms.starts[term + 1]):
-            variable = terms.members[place]
-            for value in range(1, terms.sizes[variable]):
-                rise = table[base + value * terms.strides[place]] - table[base]
-                rows.biases[terms.options[variable] + value - 1] += rise
-            if terms.places[place] >= 0:
-                _fill_block(terms, table, base, place, 2 * first + 1 - place, rows)

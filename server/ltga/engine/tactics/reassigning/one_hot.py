@@ -18,7 +18,7 @@ from ltga.engine.kernels.compile import inlined, kernel
 PENALTY_SHARE = 0.75  # of a bit's own gain, which includes a profit beside the penalty's reward
 SMALLEST_GROUP = 3
 LEAST_COVERED = 0.5  # of the bits; fewer are more likely an accident than an encoding
-MOST_CONFLICTS = 2**25
+MOST_CONFLICTS = 2**22
 MOST_RANKED = 512  # Ranking a bit's neighbours takes the square of their number.
 
 
@@ -57,17 +57,22 @@ def _penalised(terms: Terms, sizes: Ints, sign: float) -> Longs:
         chosen = np.flatnonzero(_are_rewarded(gains, lowest, highest))
         if len(chosen) < LEAST_COVERED * len(sizes):
             return np.empty((0, 2), np.int64)
-        rows = (sign * terms.pairs[bit, bit + 1 :] for bit in chosen)
-        later = [
-            bit + 1 + np.flatnonzero(-row >= PENALTY_SHARE * gains[bit])
-            for bit, row in zip(chosen, rows, strict=True)
-        ]
-        return np.column_stack([chosen.repeat(list(map(len, later))), np.concatenate(later)])
+        return _penalised_in_matrix(terms.pairs, sign, chosen, gains)
     ends, corners = _bit_pairs(terms, sizes == 2)
     weights = sign * (terms.values[corners] @ [1, -1, -1, 1])
     is_rewarded = _are_rewarded(gains, weights.min(initial=0), weights.max(initial=0))
     first = ends.min(axis=1)
     return ends.compress(is_rewarded[first] & (-weights >= PENALTY_SHARE * gains[first]), axis=0)
+
+
+def _penalised_in_matrix(pairs: Doubles, sign: float, chosen: Longs, gains: Doubles) -> Longs:
+    later, room = [], MOST_CONFLICTS
+    for bit in chosen:
+        losses = -sign * pairs[bit, bit + 1 :]
+        later.append(bit + 1 + np.flatnonzero(losses >= PENALTY_SHARE * gains[bit]))
+        if (room := room - len(later[-1])) < 0:
+            return np.empty((0, 2), np.int64)
+    return np.column_stack([chosen.repeat(list(map(len, later))), np.concatenate(later)])
 
 
 def _are_rewarded(gains: Doubles, lowest: float, highest: float) -> NDArray[np.bool_]:

@@ -6,21 +6,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ltga.core.matrix_terms import MatrixTerms
-from ltga.core.term_arrays import offsets
-from ltga.core.terms import Terms
-from ltga.engine.fitness.terms.objective import Objective
-from ltga.engine.kernels.arrays import Doubles, Ints, Longs
+from ltga.engine.kernels.arrays import Doubles, Longs
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.moves.anneal import NOISE
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.annealing_schedule import LAXER, STRICTER
 from ltga.engine.tactics.reassigning.anneal import Schedule, State, adopt, anneal, measure_losses
-from ltga.engine.tactics.reassigning.model import MOST_WEIGHTS, WALL, Model, Rows, table_ends
-from ltga.engine.tactics.reassigning.one_hot import one_hot_groups
+from ltga.engine.tactics.reassigning.model import WALL, Model
+from ltga.engine.tactics.reassigning.rows import Rows
+from ltga.engine.tactics.reassigning.suitability import model_of
 from ltga.engine.tactics.tactic import SPECIALIST, SharedState, Tactic
 
-FIRST_SWEEPS, GROWTH, MOST_TICKS = 64, 1.2, 2**27
+FIRST_SWEEPS, GROWTH = 64, 1.2
+MOST_WORK, WORK_PER_CHOICE = 2**28, 64  # in options looked at: an anneal of a few seconds
 HOTS = 0.04, 0.25  # the range to draw from, as shares of what any move loses at a local optimum
 COLD = 0.15  # as a share of what the mildest moves lose
 QUENCH_SWEEPS, QUENCH_PARTNERS, MOST_PARTNERS = 12, 2, 12
@@ -28,12 +26,12 @@ QUENCH_PRICE_STEPS, PRICE_STEP = (4.0, 1.5, 1.1), 1.02
 REGION_HOT, REGION_SWEEPS = 0.5, 30
 CHOICE_SWEEPS_PER_REGION = 200
 FROM_BEST_EVERY = 3  # steps
-BUDGET_VARIABLES = 8  # the fewest in a term that is taken for a sum
 
 
 class Reassigning(Tactic):
     applies: bool = True  # until its first step finds otherwise
     steps: int = 0
+    sweeps: float = FIRST_SWEEPS
     strictness: float = 1.0  # what a broken constraint on a pair costs, in typical values
 
     @classmethod
@@ -44,7 +42,7 @@ class Reassigning(Tactic):
         return SPECIALIST * self.share.merit if self.applies else 0.0
 
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
-        if (model := lane.objective.derived(_model_of)) is None:
+        if (model := lane.objective.derived(model_of)) is None:
             self.applies = False
             return
         self.steps += 1
@@ -63,11 +61,10 @@ class Reassigning(Tactic):
         """Everything, from a random start; then regions of that. Or else regions of the best."""
         model, best = annealer.model, search.ledger.tally.best
         assert best
-        sweeps = int(
-            min(FIRST_SWEEPS * GROWTH ** min(self.steps, 99), MOST_TICKS / len(search.sizes) + 8)
-        )
+        sweeps, widths = int(self.sweeps), np.diff(annealer.rows.firsts)
+        most = MOST_WORK / float((widths + WORK_PER_CHOICE).sum())
+        self.sweeps = max(self.sweeps, min(self.sweeps * GROWTH, most))
         from_best = model.is_sparse and self.steps % FROM_BEST_EVERY == 0
-        widths = np.diff(annealer.rows.firsts)
         usual, schedule = annealer.quench(
             model.encode(best.solution) if from_best else search.random.integers(widths + 1)
         )
@@ -126,32 +123,3 @@ class _Annealer(NamedTuple):
 
     def _perform(self, kernel: Callable[..., None], *arguments: object) -> None:
         self.lane.perform(kernel, self.rows, self.model.sides, self.state, *arguments)
-
-
-def _model_of(objective: Objective) -> Model | None:
-    terms, sizes = objective.terms, objective.landscape.sizes
-    groups = one_hot_groups(terms, sizes, objective.sign)
-    if not (groups or _has_many_values(terms, sizes) or _has_budget(terms, sizes)):
-        return None
-    listed = terms.listed if isinstance(terms, MatrixTerms) else terms
-    model = Model(listed, sizes, objective.sign, groups)
-    return model if model.weight_count <= MOST_WEIGHTS else None
-
-
-def _has_many_values(terms: Terms, sizes: Ints) -> bool:
-    """And mostly terms of one or two variables, whose gains can be kept."""
-    return bool(sizes.max() > 2 and np.median(np.diff(terms.starts)) <= 2)
-
-
-def _has_budget(terms: Terms, sizes: Ints) -> bool:
-    """Whether the wide terms mostly limit or price a sum. A clause singles out just one sum."""
-    terms = terms.rest if isinstance(terms, MatrixTerms) else terms
-    arities = np.diff(terms.starts)
-    if arities.max(initial=0) < BUDGET_VARIABLES:
-        return False
-    differs = np.diff(terms.values) != 0
-    if len(terms.violations):
-        differs |= np.diff(terms.violations) != 0
-    (firsts, lasts), running = table_ends(terms, sizes), offsets(differs)
-    is_budget = (running[lasts] - running[firsts] > 1) & (arities >= BUDGET_VARIABLES)
-    return bool(2 * arities[is_budget].sum() > arities[arities > 2].sum())
