@@ -26,8 +26,8 @@ AnyTactic = (
     | Weighting
     | Metropolis
     | Propagation
-    | Tabu
     | Reassigning
+    | Tabu
     | Annealing
     | Merging
     | Evolution

@@ -10,6 +10,7 @@ from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.kernels.arrays import aligned
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
+from ltga.engine.tactics.reassigning.suitability import model_of
 from ltga.engine.tactics.tabu.walk import BLOCK, LARGEST_ROW, Walker, Weights, narrow, walk
 from ltga.engine.tactics.tactic import SPECIALIST, SharedState, Tactic
 
@@ -30,7 +31,9 @@ class Tabu(Tactic):
         return cls() if np.diff(objective.landscape.starts).max(initial=0) <= 1 else None
 
     def weight(self, search: Search) -> float:
-        return SPECIALIST * self.share.merit
+        """Between two one-hot solutions, single flips have a penalty to cross."""
+        assert search.objective
+        return self.share.merit * (1 if search.objective.derived(model_of) else SPECIALIST)
 
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
         objective, count, best = lane.objective, len(search.sizes), search.ledger.tally.best
