@@ -1,11 +1,12 @@
 """The model of a function's first evaluations, against textbook formulas and random search."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ltga.core.variables import Variables
 from ltga.engine import Integer, Real, Term, solve
@@ -132,6 +133,15 @@ def test_blas_threads_change_nothing():
         return [trial.values for trial in result.trials], result.importance
 
     assert trials(1) == trials(4)
+
+
+def test_searches_in_several_threads_leave_blas_as_it_was():
+    def search(seed):
+        return solve(loss, variables=SPACE, maximize=False, seed=seed, max_evaluations=25)
+
+    with threadpool_limits(3), ThreadPoolExecutor(4) as pool:
+        list(pool.map(search, range(4)))
+        assert {library["num_threads"] for library in threadpool_info()} == {3}
 
 
 @pytest.mark.parametrize(("variables", "most"), [(100, 0), (12, 160)])

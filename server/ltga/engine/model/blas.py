@@ -1,19 +1,24 @@
 """Linear algebra whose result does not depend on the number of BLAS threads."""
 
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+# Searches in two threads would lift each other's limit, and could leave it in place for good.
+_LOCK = threading.RLock()
 
-def one_thread() -> AbstractContextManager[Any]:
+
+@contextmanager
+def one_thread() -> Iterator[None]:
     """Threads would each sum a part, and the rounding would steer a seeded search.
 
     The limit holds for the whole process, so no evaluation may be asked for under it.
     """
-    limit: AbstractContextManager[Any] = _libraries().limit(limits=1)
-    return limit
+    with _LOCK, _libraries().limit(limits=1):
+        yield
 
 
 @cache

@@ -16,10 +16,10 @@ from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import AT_ONCE, LEADING, SharedState, Tactic
 
 FIRST_SPREAD, FIRST_ANSWERS = 12, 2  # evaluations, and those of them that did not fail
-MOST_EVALUATIONS = 500  # A proposal's cost grows with their square.
+MOST_EVALUATIONS = 350  # A proposal's cost grows with their square.
 REFINING_AFTER = 150  # evaluations; real values are then refined sooner by an evolution strategy
 PATIENCE = 150  # evaluations without a gain, after which it gives way
-MOST_MISSES = 3  # proposals in a row that found nothing new
+MOST_MISSES = 3  # steps in a row that found nothing both new and within the constraints
 
 
 class Bayesian(Tactic):
@@ -54,19 +54,20 @@ class Bayesian(Tactic):
 
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         assert search.oracle
-        seen, candidate = search.oracle.seen.since(0), None
+        seen = search.oracle.seen.since(0)
         answers = (seen.fitness[:, 0] > FAILED.feasibility).sum()
         if len(seen.fitness) >= FIRST_SPREAD and answers >= FIRST_ANSWERS:
             self.proposer = self.proposer or Proposer.over(search.variables.codec)
             with one_thread():
                 candidate = self.proposer.propose(search.context, seen, self.pending, search.random)
-        elif self.spread:
-            candidate = self.spread.pop()
+        else:
+            candidate = self.spread.pop() if self.spread else _random_row(search)
+            if candidate.tobytes() in self.pending or (seen.solutions == candidate).all(1).any():
+                candidate = None
+        self.misses = self.misses + 1 if candidate is None else 0
         if candidate is None:
-            candidate = search.variables.canonical(search.random_solution())
+            candidate = _random_row(search)
         row = candidate.tobytes()
-        is_repeat = row in self.pending or (seen.solutions == candidate).all(axis=1).any()
-        self.misses = self.misses + 1 if is_repeat else 0
         self.pending.append(row)
         lane.evaluate(candidate)
         self.pending.remove(row)
@@ -79,3 +80,7 @@ class Bayesian(Tactic):
             or (len(seen) > PATIENCE and len(seen) - best_first(seen.since(0))[0] > PATIENCE)
             or self.misses >= MOST_MISSES
         )
+
+
+def _random_row(search: Search) -> Bytes:
+    return search.variables.canonical(search.random_solution())

@@ -18,7 +18,7 @@ MOST_VARIABLES = 50
 LABEL_WEIGHT, ORDERED_LABEL_WEIGHT, GAP_WEIGHT, SQUARE_WEIGHT = 3.0, 0.75, 2.4, 15.0
 NOISE = 0.02  # as a share of the signal's variance
 OWN_SPREAD, COMMON_SPREAD, NOISE_SPREAD = 1.2, 0.5, 1.5
-LEAST_NOISE = 1e-8  # keeps the covariance positive definite
+LEAST_NOISE = 1e-6  # keeps the covariance positive definite
 REFIT_GROWTH = 1.15
 FIT_STEPS, FIRST_STEP = 6, 0.4
 
