@@ -6,6 +6,7 @@ from itertools import chain, compress, islice, product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.core.choice import Choice
 from ltga.core.domain import Domain
@@ -45,6 +46,7 @@ class Carrier:
         return chain.from_iterable(map(self._allowed, self._blocks(entries)))
 
     def _allowed(self, block: list[Entry]) -> list[Entry]:
+        """A carried entry shares its answer with the old one. Their ids need not be unique."""
         answers = {id(entry.answer) for entry in self.carry(block)}
         return [entry for entry in block if id(entry.answer) in answers]
 
@@ -96,7 +98,7 @@ class Carrier:
             yield Entry(entry.id, row.tobytes(), entry.answer)
 
 
-def _positions(domain: Domain, values: Any) -> Any:
+def _positions(domain: Domain, values: Any) -> NDArray[np.int16]:
     """Of each value in the domain, or -1."""
     found = np.full(len(values), -1, np.int16)
     for place, value in enumerate(values):
