@@ -21,6 +21,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
         ("tactics.py black-box --row trap-100 --seeds 1", "trap-100"),
         ("reading.py --terms 1000 --format CNF", "CNF"),
         ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
+        ("samplers.py --objective flags --trials 5 --seeds 1", "flags"),
         ("scale.py sizes --size 200 --seeds 1", "200"),
         ("service.py small --scale 0.02", "served, with updates"),
     ],
