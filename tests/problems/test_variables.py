@@ -245,6 +245,12 @@ def test_a_bad_space_is_refused_with_its_cause(space, message):
         Variables.parse(space())
 
 
+@pytest.mark.parametrize("value", ["inf", "2024-01-02", str(2**63)])
+def test_a_file_s_value_that_json_lacks_is_refused(read, value):
+    with pytest.raises(SpecError, match="variable 'x': a file's values are"):
+        read("remote", f"x = [1, {value}]", "space.toml")
+
+
 def test_a_compiled_function_gets_numbers():
     @numba.njit
     def score(x):

@@ -47,6 +47,11 @@ class Choice(Sequence[Any]):
         return self.values[position]
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether JSON holds each value as it is."""
+        return repr(self.plain_values) == repr(list(self.values))
+
+    @cached_property
     def is_ordered(self) -> bool:
         """Whether it lists numbers in rising or falling order."""
         listed = self.plain_values

@@ -21,6 +21,8 @@ def parse_domain(given: Any) -> Domain:
         return given
     if given is bool or (isinstance(given, str) and given == "bool"):
         return _BOOLEAN
+    if isinstance(given, str | numbers.Number | None):
+        raise SpecError(f'expected "bool", a list of values or a range, not {given!r:.80}')
     if isinstance(given, Mapping):
         return _of_mapping(given)
     if isinstance(given, range) and given[MAX_ALPHABET:]:

@@ -14,7 +14,7 @@ from ltga.core.tables_json import each_term
 from ltga.core.term_list import TermList
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
-from ltga.core.variables_file import parse_text
+from ltga.core.variables_file import parse_text, variables_of_file
 
 
 class _Constraint(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -28,12 +28,12 @@ class _Constraint(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
 def read_space(text: str, file_name: str = "") -> tuple[Variables, Constraints | None]:
     match parse_text(text, file_name):
         case {"variables": given, "constraints": [dict(), *_] as entries, **rest} if not rest:
-            variables = Variables.parse(given)
+            variables = variables_of_file(given)
             return variables, _constraints(variables, entries)
         case {"constraints": [{"variables": _}, *_]}:
             raise SpecError('beside constraints, the variables go under the one key "variables"')
         case given:
-            return Variables.parse(given), None
+            return variables_of_file(given), None
 
 
 def write_space(variables: Variables, constraints: Constraints | None) -> bytes:

@@ -105,12 +105,8 @@ class Variables:
     @cached_property
     def are_plain(self) -> bool:
         """Whether JSON holds each name and value as it is."""
-        choices = {domain for domain in self.domains if isinstance(domain, Choice)}
-        return (
-            self.named != {}
-            and all(type(name) is str for name in self.names)
-            and all(repr(choice.plain_values) == repr(list(choice)) for choice in choices)
-        )
+        are_texts = self.named != {} and all(type(name) is str for name in self.names)
+        return are_texts and all(one.is_plain for one in self.domains if isinstance(one, Choice))
 
     @cached_property
     def conditions(self) -> list[Condition]:
@@ -316,12 +312,18 @@ def _domains(given: Mapping[Any, Any]) -> dict[Any, Domain]:
     previous: Any = object()
     for name, values in given.items():
         try:
-            if values is not previous:  # A million labels may share one list.
+            if not _is_repeat(values, previous):  # A million labels may share one list.
                 previous, domain = values, parse_domain(values)
         except SpecError as error:
             raise SpecError(f"variable {name!r:.80}: {error}") from None
         named[name] = domain
     return named
+
+
+def _is_repeat(values: Any, previous: Any) -> bool:
+    if values is previous or type(values) is not list or type(previous) is not list:
+        return values is previous
+    return all(type(value) is int for value in values + previous) and values == previous
 
 
 def _plain_value(domain: Domain, position: Any) -> Any:

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ltga.core.choice import Choice
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file
 from ltga.core.text import one_line
@@ -30,7 +31,19 @@ def from_file(path: str | os.PathLike[str], read: Callable[[str, str], Read]) ->
 
 
 def variables_from_text(text: str, file_name: str = "") -> Variables:
-    return Variables.parse(parse_text(text, file_name))
+    return variables_of_file(parse_text(text, file_name))
+
+
+def variables_of_file(given: Any) -> Variables:
+    """JSON has no date, NaN or infinity, so an evaluator would be sent mere text for one."""
+    variables = Variables.parse(given)
+    for name, domain in zip(variables.names, variables.domains, strict=True):
+        if isinstance(domain, Choice) and not domain.is_plain:
+            raise SpecError(
+                f"variable {name!r:.80}: a file's values are text, booleans, finite reals, 64-bit "
+                f"integers, null, or arrays and objects of those, not {list(domain)!r:.80}"
+            )
+    return variables
 
 
 def parse_text(text: str, file_name: str) -> Any:

@@ -27,7 +27,7 @@ def print_result(result: Result, as_json: bool, *, stdout_taken: bool = False) -
     write = say if stdout_taken else show
     if result.best_values:
         for name, value in result.best_values.items():
-            write(f"{name} = {str(value).lower() if isinstance(value, bool) else value}")
+            write(f"{name} = {value if isinstance(value, str) else json_line(value)}")
     elif result.best_solution:
         write(" ".join(map(str, result.best_solution)))
     write(str(result))  # last, where a long solution leaves it on the screen

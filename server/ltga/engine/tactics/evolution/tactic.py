@@ -42,7 +42,7 @@ class Attempt:
     behind: int = 0  # generations since it last improved on the search's best
 
     def may_catch_up(self, best: Bytes, codec: Codec) -> bool:
-        """Among many variables the mean is far better than any sample, so it is not left lightly."""
+        """Among many variables the mean is far better than any sample, and worth keeping."""
         is_patient = self.behind < math.sqrt(len(self.variables))
         return self.is_leading and is_patient and self.shares_choices(best, codec)
 
