@@ -10,22 +10,24 @@ from ltga.engine.accounts.context import Context
 from ltga.engine.kernels.arrays import Bytes, Ints
 
 MOST_CELLS = 2**24  # candidates times variables
+MOST_WORK = 2**28  # cells over all steps, which is a few seconds
 ROWS_AT_ONCE = 4096
 
 
 def all_candidates(context: Context, most: int) -> Bytes | None:
-    """Canonical rows, or None if there may be more than `most`.
+    """Canonical rows, or None if there may be more than `most`, or listing them takes long.
 
     Partial candidates grow by a variable at a time, and those that a table rules out are dropped.
     """
     codec, constraints = context.variables.codec, context.constraints
     count = len(context.sizes)
-    most = min(most, MOST_CELLS // count)
+    most, work = min(most, MOST_CELLS // count), 0.0
     children = dict.fromkeys(condition.child for condition in codec.conditions)
     positions, is_set = np.zeros((1, count), np.int32), np.zeros(count, np.bool_)
     for variable in [*(each for each in range(count) if each not in children), *children]:
         copies = np.where(codec.active(positions)[:, variable], codec.counts[variable], 1)
-        if copies.sum() > most:
+        work += copies.sum() * count
+        if copies.sum() > most or work > MOST_WORK:
             return None
         copies = copies.astype(np.int64)
         positions = positions.repeat(copies, axis=0)
