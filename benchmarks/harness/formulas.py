@@ -1,4 +1,4 @@
-"""Generated MaxSAT families, none of which the search was tuned on."""
+"""Generated MaxSAT families. Of these, only auctions and colourings were used in tuning."""
 
 import itertools
 from collections.abc import Callable

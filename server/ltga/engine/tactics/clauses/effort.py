@@ -45,4 +45,6 @@ def run_walk(
             reported = progress.best_flips
             lane.evaluate(walk.best)
         if not progress.best_broken and not progress.best_cost:
-            return
+            lane.discount(
+                min(lane.effort - end, 0)
+            )  # Nothing is left to gain, so others may go on.

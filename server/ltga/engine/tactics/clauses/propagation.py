@@ -14,7 +14,7 @@ from ltga.engine.kernels.compile import compiling, kernel
 from ltga.engine.search.drafts.terms import TermDraft, score_whole
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
-from ltga.engine.tactics.clauses.effort import LEAD
+from ltga.engine.tactics.clauses.effort import LEAD, LONGEST_TICKS
 from ltga.engine.tactics.clauses.formula import CLAUSE, Formula, formula_of
 from ltga.engine.tactics.tactic import Share, SharedState, Tactic
 
@@ -50,7 +50,8 @@ class Propagation(Tactic):
         with compiling():  # Like a kernel's, its loading is no part of the run's time.
             from pysat.solvers import Minicard
         loading = LOADING_TICKS * len(formula.bases)
-        end = lane.effort + max(FEWEST_LOADS * loading, STEP_SHARE * self.share.spent)
+        length = min(int(STEP_SHARE * self.share.spent), LONGEST_TICKS)
+        end = lane.effort + max(FEWEST_LOADS * loading, length)
         with Minicard() as solver:
             # With no hard rules, the one question is whether every clause can be satisfied.
             model = _Model(solver, lane, formula, formula.hard or len(formula.bases))
@@ -61,6 +62,7 @@ class Propagation(Tactic):
                 model.improve(search.random, end)
                 lane.evaluate(model.solution)
                 shared.leave_for_mixing(search, lane)
+        lane.discount(min(lane.effort - end, 0))  # Having nothing to do earns it no more turns.
 
 
 class _Model:
@@ -93,7 +95,7 @@ class _Model:
             add([*clause, -wish])
         return True
 
-    def first_solution(self, near: Bytes, end: float) -> bool | None:
+    def first_solution(self, near: Bytes, end: int) -> bool | None:
         """None if the effort ran out first."""
         self.solution = near
         self._prefer_wishes()
@@ -105,7 +107,7 @@ class _Model:
             self.solution, self._score = self._read_solution()
         return found
 
-    def improve(self, random: np.random.Generator, end: float) -> None:
+    def improve(self, random: np.random.Generator, end: int) -> None:
         """Grants one wish at a time, and holds on to a random share of those already granted."""
         weights = self._formula.weights[self._soft].astype(np.float64)
         weight_of = dict(zip(self._wishes.tolist(), weights.tolist(), strict=True))

@@ -22,8 +22,8 @@ from ltga.engine.tactics.clauses.walker import HARD, SOFT, Walk, Walker, count_t
 from ltga.engine.tactics.tactic import SharedState, Tactic
 
 SAMPLE = 50  # candidates compared for one flip
-RANDOM_SHARE = 0.1  # of the flips that leave a local optimum
-PRESSURE_GROWTH = 1.001
+RANDOM_SHARE = 0.05  # of the flips that leave a local optimum
+PRESSURE_GROWTH, MOST_PRESSURE = 1.001, 1e9  # The second is a multiple of the least.
 PATIENCE, PATIENCE_GROWTH = 1500.0, 1.2  # flips a variable, in which a walk has not improved
 
 
@@ -137,7 +137,9 @@ def _raise_weights(walker: Walker, least: float) -> None:
             walker.weights[rule] += 1
             count_table(walker, rule, 1)
     if not progress.best_broken and progress.cost >= progress.best_cost:
-        progress.pressure = progress.pressure * PRESSURE_GROWTH + least
+        # Hard weights rise only in equal steps, so the pressure must not outrun broken ones.
+        growth = 1.0 if ends[HARD] else PRESSURE_GROWTH
+        progress.pressure = min(progress.pressure * growth + least, MOST_PRESSURE * least)
         for rule in walker.broken[formula.hard : ends[SOFT]]:
             for place in range(formula.starts[rule], formula.starts[np.uint32(rule + 1)]):
                 walker.raise_gain(formula.members[place], SOFT, 0)
