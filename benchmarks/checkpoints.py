@@ -15,9 +15,9 @@ import numpy as np
 from harness.markdown import figure, print_table
 
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.log import Log, block_size
+from ltga.core.trials.entry import Entry
 from ltga.engine import Result, solve
 
 FLUSH_EVERY = 500  # evaluations, which is about 5 ms of them

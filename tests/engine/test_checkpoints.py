@@ -284,7 +284,8 @@ def test_an_outage_stops_the_run_and_costs_nothing(file, parallelism):
     how = {"variables": 40, "seed": 1, "max_evaluations": 300, "parallelism": parallelism}
     with pytest.raises(RunError, match=r"seems to be down.*database down") as outage:
         solve(backend := Backend(down_from=31), checkpoint=file, **how)
-    assert backend.calls < 60 and outage.value.result.trials[-1].error.endswith("database down")
+    assert backend.calls <= 50 + 2 * parallelism
+    assert outage.value.result.trials[-1].error.endswith("database down")
     with pytest.raises(RunError, match=r"had worked.*database down"):
         solve(backend, checkpoint=file, **how)
     resumed, whole = solve(TRAPS, checkpoint=file, **how), solve(TRAPS, **how)

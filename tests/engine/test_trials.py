@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from tests.support.engine import Tables, quick
 
 from ltga.core.evaluator import Answer
-from ltga.core.log import log, spool
-from ltga.core.log.entry import Entry, pack, unpack
+from ltga.core.log import log
 from ltga.core.log.file import CheckpointFile
+from ltga.core.trials import spool
+from ltga.core.trials.entry import Entry, pack, unpack
 from ltga.engine import solve
 
 VARIABLES = {"codec": ["gzip", None, (1, 2)], "level": range(9), "id": bool}

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from ltga.core.additive import additive_problem
-from ltga.core.errors import RunError, SpecError
+from ltga.core.errors import SpecError
+from ltga.core.result import RunError
 from ltga.engine import load_problem
 
 

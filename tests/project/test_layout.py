@@ -98,7 +98,7 @@ def test_the_engine_s_layers_import_only_from_below():
     assert upward == []
 
 
-@pytest.mark.parametrize("package", [ENGINE], ids=lambda path: path.name)
+@pytest.mark.parametrize("package", [ENGINE, CORE], ids=lambda path: path.name)
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_no_imports_form_a_cycle(package, depth):
     graph = import_graph(package, depth)

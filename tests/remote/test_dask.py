@@ -16,7 +16,8 @@ from tests.support.server import HANG_SECONDS, wait_until
 
 from ltga import engine
 from ltga.core import dask_calls
-from ltga.core.errors import LtgaError, RunError
+from ltga.core.errors import LtgaError
+from ltga.core.result import RunError
 from ltga.experiments.workers import dask_workers
 
 pytestmark = pytest.mark.slow

@@ -13,7 +13,7 @@ from tests.remote.evaluators import BITS, SPEC, essentials, program, solve_remot
 from tests.support.runs import wait_for_evaluations
 from tests.support.server import is_gone, wait_until
 
-from ltga.core.errors import RunError
+from ltga.core.result import RunError
 from ltga.engine import solve
 
 

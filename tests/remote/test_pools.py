@@ -21,7 +21,7 @@ from tests.remote.evaluators import (
 )
 from tests.support.server import wait_until
 
-from ltga.core.errors import RunError
+from ltga.core.result import RunError
 from ltga.engine import solve
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1 import evaluator_pb2_grpc as stubs

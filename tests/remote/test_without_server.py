@@ -21,9 +21,10 @@ from ltga.client.evaluation import command_evaluator
 from ltga.client.evaluation import program as program_module
 from ltga.client.evaluation.command import Command
 from ltga.core.dispatch import local
-from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.errors import LtgaError, SpecError
+from ltga.core.result import RunError
 from ltga.core.variables import Variables
-from ltga.engine import solve
+from ltga.engine import Problem, Settings, run, solve
 
 
 @pytest.fixture(scope="module")
@@ -222,3 +223,22 @@ def test_the_callers_side_takes_any_kind_of_function(client, expected):
     assert named.best_values == functions.NAMED_BEST
     with pytest.raises(RunError, match="SystemExit"):
         client.solve(sys.exit, variables=BITS)
+
+
+def test_a_run_that_is_interrupted_with_its_whole_budget_out_says_so():
+    class Silent:
+        asked = 0
+
+        def submit(self, ids, candidates):
+            self.asked += len(ids)
+
+        def collect(self, timeout):
+            return []
+
+        def notice(self):
+            return ""
+
+    silent, problem = Silent(), Problem(9, function=sum)
+    settings = Settings(seed=1, max_evaluations=3, parallelism=4)
+    result = run(problem, settings, evaluator=silent, cancelled=lambda: silent.asked == 3)
+    assert (result.stop_reason, result.evaluations) == ("cancelled", 0)

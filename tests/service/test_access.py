@@ -13,7 +13,8 @@ from tests.support.server import ServerProcess
 from ltga.client import Endpoint
 from ltga.client.endpoint import MAX_MESSAGE_BYTES
 from ltga.client.errors import AccessError, UnavailableError
-from ltga.core.errors import RunError, SpecError
+from ltga.core.errors import SpecError
+from ltga.core.result import RunError
 from ltga.server import ServerOptions, access
 from ltga.v1 import evaluator_pb2, optimizer_pb2, study_pb2
 

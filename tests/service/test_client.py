@@ -15,9 +15,9 @@ from tests.support.runs import ENDLESS, SMALL, assert_sound_history, outcome, wa
 from ltga import engine
 from ltga.client import Client, RunState
 from ltga.client.errors import NotFoundError, StateError, UnavailableError
-from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.errors import LtgaError, SpecError
 from ltga.core.problem import Problem
-from ltga.core.result import StopReason
+from ltga.core.result import RunError, StopReason
 from ltga.core.variables import Variables
 from ltga.server.watching import CROWD
 

@@ -8,7 +8,8 @@ from tests.support.runs import ENDLESS, SMALL, wait_for_evaluations
 from tests.support.server import is_gone, wait_until
 
 from ltga.client import RunState
-from ltga.core.errors import LimitError, RunError
+from ltga.core.errors import LimitError
+from ltga.core.result import RunError
 
 FAULTS = {
     "segfault": "Segmentation fault",

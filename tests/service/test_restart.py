@@ -12,7 +12,8 @@ from tests.support.server import wait_until
 
 from ltga.client import RunState
 from ltga.client.errors import UnavailableError
-from ltga.core.errors import LimitError, RunError
+from ltga.core.errors import LimitError
+from ltga.core.result import RunError
 
 # It has no end, so that it is still running whenever a test gets to disturb it.
 LONG = ENDLESS | {"seed": 5, "mixing_only": True}

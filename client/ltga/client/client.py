@@ -23,14 +23,14 @@ from ltga.client.study import ServedStudy
 from ltga.client.submission import Submission, constraints_pool, study_submission, submission_of
 from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
-from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.errors import LimitError, LtgaError, SpecError
 from ltga.core.function import UserFunction
 from ltga.core.listeners import Listener, OnUpdate, as_listener
-from ltga.core.log.trials import Trials
 from ltga.core.plugin_info import PluginInfo
-from ltga.core.result import Result, StopReason
+from ltga.core.result import Result, RunError, StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
+from ltga.core.trials.sequence import Trials
 from ltga.core.update import Update
 from ltga.core.variables import Variables
 from ltga.v1 import optimizer_pb2 as api

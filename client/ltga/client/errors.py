@@ -4,7 +4,8 @@ from typing import Protocol
 
 import grpc
 
-from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.errors import LimitError, LtgaError, SpecError
+from ltga.core.result import RunError
 
 
 class NotFoundError(LtgaError):

@@ -11,9 +11,9 @@ import msgspec
 from ltga.client.connection import Connection
 from ltga.client.endpoint import Endpoint
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry
-from ltga.core.log.spool import Block, Spool
-from ltga.core.log.trials import Contents, Described, Trials
+from ltga.core.trials.entry import Entry
+from ltga.core.trials.sequence import Contents, Described, Trials
+from ltga.core.trials.spool import Block, Spool
 from ltga.core.variables import Variables
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import run_pb2

@@ -13,10 +13,10 @@ from ltga.client.outcomes import write_outcome
 from ltga.client.run import Run
 from ltga.core.errors import SpecError
 from ltga.core.function import told_answer
-from ltga.core.log.entry import Entry
-from ltga.core.log.trials import Trial
 from ltga.core.plain import plain_mapping
 from ltga.core.result import Result, StopReason
+from ltga.core.trials.entry import Entry
+from ltga.core.trials.sequence import Trial
 from ltga.core.variables import Variables
 from ltga.v1 import study_pb2 as api
 

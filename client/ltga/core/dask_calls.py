@@ -9,10 +9,10 @@ from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass
 from typing import Any
 
-from ltga.core.calls import Calls
 from ltga.core.dask_client import check_scheduler, thread_count
 from ltga.core.dispatch.batch import Batch, Fault, overrun
 from ltga.core.evaluator import Answers
+from ltga.core.executor_calls import ExecutorCalls
 from ltga.core.function import UserFunction
 
 RECOUNT_SECONDS = 0.5
@@ -31,7 +31,7 @@ class _TimedCall:
 _timed: dict[str, _TimedCall] = {}
 
 
-class DaskCalls(Calls):
+class DaskCalls(ExecutorCalls):
     """A deadline runs from when a worker says that it has begun the call."""
 
     keeps_deadline = True

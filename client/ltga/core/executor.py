@@ -3,11 +3,11 @@
 from concurrent.futures import Executor, Future
 from functools import partial
 
-from ltga.core.calls import Calls
 from ltga.core.dask_calls import DaskCalls
 from ltga.core.dispatch.local import LocalEvaluator
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answers
+from ltga.core.executor_calls import ExecutorCalls
 from ltga.core.function import UserFunction
 from ltga.core.limits import MAX_PARALLELISM
 
@@ -43,11 +43,11 @@ class ExecutorEvaluator(LocalEvaluator):
         return self._calls.outcome(future)
 
 
-def calls_on(executor: Executor) -> Calls:
+def calls_on(executor: Executor) -> ExecutorCalls:
     if not callable(getattr(executor, "submit", None)):
         raise SpecError(f"executor must be a concurrent.futures executor, not {executor!r:.80}")
     is_dask = hasattr(getattr(executor, "_client", None), "subscribe_topic")
-    return DaskCalls(executor) if is_dask else Calls(executor)
+    return DaskCalls(executor) if is_dask else ExecutorCalls(executor)
 
 
 def worker_count(executor: Executor) -> int | None:

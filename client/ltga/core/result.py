@@ -6,8 +6,9 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any
 
-from ltga.core.log.trials import Trial, Trials
+from ltga.core.errors import LtgaError
 from ltga.core.text import one_line
+from ltga.core.trials.sequence import Trial, Trials
 from ltga.core.update import Merge, Update
 
 SHOWN_VARIABLES, LEAST_SHOWN_SHARE = 3, 0.02
@@ -89,3 +90,11 @@ class Result:
             if share >= LEAST_SHOWN_SHARE
         ]
         return f"; most important variables: {', '.join(shown)}" if shown else ""
+
+
+class RunError(LtgaError):
+    """A run that started and failed. `result` holds its best so far."""
+
+    def __init__(self, message: str, result: Result | None = None) -> None:
+        super().__init__(message)
+        self.result = result

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ltga.cli.status import Status
 from ltga.cli.terminal import say, show
-from ltga.core.errors import RunError
-from ltga.core.result import Result, StopReason
+from ltga.core.result import Result, RunError, StopReason
 from ltga.core.text import json_line
 
 

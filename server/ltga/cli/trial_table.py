@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ltga.core.log.trials import Trial
 from ltga.core.progress.csv_rows import write_row
+from ltga.core.trials.sequence import Trial
 
 
 def write_csv(trials: Sequence[Trial], *, untold: bool = False) -> None:

@@ -13,8 +13,8 @@ from ltga.cli.trial_table import write_csv
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.reading import StoredLog
-from ltga.core.log.trials import Trials
 from ltga.core.text import json_line
+from ltga.core.trials.sequence import Trials
 
 if TYPE_CHECKING:
     from ltga.client import Endpoint

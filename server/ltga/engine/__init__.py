@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from ltga.core.additive import Term, additive_problem
 from ltga.core.choice import Choice
-from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.errors import LimitError, LtgaError, SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_VARIABLES, check_limit
 from ltga.core.log.file import remove_checkpoint
-from ltga.core.log.trials import Trial
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
 from ltga.core.quadratic import matrix_terms, pair_terms
 from ltga.core.ranges import Integer, Real
-from ltga.core.result import Result, StopReason
+from ltga.core.result import Result, RunError, StopReason
 from ltga.core.settings import Settings
 from ltga.core.space_file import read_space
 from ltga.core.tables_json import read_tables, write_tables
 from ltga.core.term_arrays import check_entries, join_terms, offsets, pack_terms, uniform_terms
 from ltga.core.terms import Terms
+from ltga.core.trials.sequence import Trial
 from ltga.core.update import Update
 from ltga.core.variables import Variables
 from ltga.engine.embedded import solve

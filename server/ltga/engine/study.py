@@ -24,13 +24,13 @@ from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.log import study_file
 from ltga.core.log.calls import Calls, Description, Tell
-from ltga.core.log.entry import Entry
 from ltga.core.log.file import CheckpointFile
-from ltga.core.log.trials import Trial, describe
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
+from ltga.core.trials.entry import Entry
+from ltga.core.trials.sequence import Trial, describe
 from ltga.core.update import Update
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from ltga.core.calls import Calls
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.evaluator import Answers
+from ltga.core.executor_calls import ExecutorCalls
 from ltga.core.function import UserFunction
 from ltga.core.text import describe
 from ltga.core.variables import Variables
@@ -36,7 +36,7 @@ class FunctionBackend:
         self,
         function: Callable[..., Any],
         batch: bool,
-        calls: Calls | None,
+        calls: ExecutorCalls | None,
         variables: Variables | None = None,
     ) -> None:
         """`variables` have the caller's own names and objects, which a server knows as JSON."""

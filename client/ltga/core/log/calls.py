@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from ltga.core.errors import SpecError
-from ltga.core.log.entry import Entry
 from ltga.core.log.file import CheckpointFile
+from ltga.core.trials.entry import Entry
 
 
 class Description(msgspec.Struct):

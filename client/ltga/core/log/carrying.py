@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ltga.core.choice import Choice
 from ltga.core.domain import Domain
 from ltga.core.errors import SpecError
-from ltga.core.log.entry import Entry
 from ltga.core.log.log import block_size
 from ltga.core.problem import Problem
+from ltga.core.trials.entry import Entry
 from ltga.core.variables import Variables
 
 Filling = tuple[Any, ...]  # a value for each added variable

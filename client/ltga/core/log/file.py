@@ -12,9 +12,9 @@ import msgspec
 
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log import format1
-from ltga.core.log.entry import Entry, pack, unpack
-from ltga.core.log.spool import Block
 from ltga.core.text import one_line
+from ltga.core.trials.entry import Entry, pack, unpack
+from ltga.core.trials.spool import Block
 
 Record = TypeVar("Record")
 

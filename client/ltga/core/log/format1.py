@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry
 from ltga.core.log.records import Edition, Progress
+from ltga.core.trials.entry import Entry
 from ltga.core.update import Update
 
 

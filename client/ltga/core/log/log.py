@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 
-from ltga.core.log.entry import Entry, id_of
 from ltga.core.log.file import CheckpointFile
-from ltga.core.log.spool import Block, Spool
+from ltga.core.trials.entry import Entry, id_of
+from ltga.core.trials.spool import Block, Spool
 
 BLOCK_ENTRIES, BLOCK_BYTES = 2**12, 2**22
 

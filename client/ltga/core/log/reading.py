@@ -5,11 +5,11 @@ from functools import partial
 from itertools import chain
 
 from ltga.core.errors import SpecError
-from ltga.core.log.entry import Entry, unpack
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.records import Edition, Progress
-from ltga.core.log.spool import Block, Spool
-from ltga.core.log.trials import Trial, Trials, best_distinct, describe
+from ltga.core.trials.entry import Entry, unpack
+from ltga.core.trials.sequence import Trial, Trials, best_distinct, describe
+from ltga.core.trials.spool import Block, Spool
 
 
 class StoredLog:

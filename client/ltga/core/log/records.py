@@ -5,8 +5,8 @@ from typing import Self
 
 import msgspec
 
-from ltga.core.log.entry import Entry
 from ltga.core.settings import Settings
+from ltga.core.trials.entry import Entry
 from ltga.core.update import Update
 from ltga.core.variables import Variables
 

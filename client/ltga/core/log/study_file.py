@@ -8,7 +8,6 @@ from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
 from ltga.core.log.calls import Calls, Description, Restate
 from ltga.core.log.carrying import Carrier
-from ltga.core.log.entry import Entry
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.log import Log
 from ltga.core.log.records import Edition
@@ -16,6 +15,7 @@ from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.core.space_file import read_space, write_space
 from ltga.core.start import Start
+from ltga.core.trials.entry import Entry
 
 ELSEWHERE = "caller"  # stands for a pool, where only the caller has a function
 

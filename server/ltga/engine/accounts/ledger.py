@@ -136,6 +136,13 @@ class Ledger:
     def stop(self, reason: StopReason) -> None:
         self.stop_reason = self.stop_reason or reason
 
+    def interrupt(self, reason: StopReason) -> None:
+        """A budget that is all asked for, but not all answered, is not why the run ends."""
+        is_unspent = (
+            self.stop_reason is StopReason.MAX_EVALUATIONS and self.tally.ticks < self.budget
+        )
+        self.stop_reason = reason if is_unspent else self.stop_reason or reason
+
     def check(self) -> None:
         if self.stop_reason:
             raise Stop

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ltga.core.log.entry import Entry
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.log import Log
 from ltga.core.log.records import Edition, Progress
 from ltga.core.settings import Settings
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.ledger import Tally
 from ltga.engine.driver.identity import identity_of
 from ltga.engine.driver.setup import Setup

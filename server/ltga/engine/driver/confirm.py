@@ -6,7 +6,7 @@ from statistics import mean, stdev
 
 from ltga.core.errors import LtgaError
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry, rank
+from ltga.core.trials.entry import Entry, rank
 from ltga.engine.accounts.individual import rounding_of
 
 Ask = Callable[[Sequence[bytes]], list[Answer]]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry
 from ltga.core.log.records import Progress
+from ltga.core.trials.entry import Entry
 from ltga.core.update import Update
 from ltga.engine.accounts.individual import FAILED, Individual, fitness_of
 from ltga.engine.accounts.ledger import Tally

@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import Any
 
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry
 from ltga.core.log.records import Progress
 from ltga.core.result import Result, StopReason
+from ltga.core.trials.entry import Entry
 from ltga.core.update import Update, thinned
 from ltga.engine.accounts.clock import Clock
 from ltga.engine.accounts.individual import FAILED

@@ -14,9 +14,9 @@ import numpy as np
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
 from ltga.core.log.carrying import Carrier, Filling
-from ltga.core.log.entry import Entry
 from ltga.core.log.records import Edition, Progress
-from ltga.core.log.trials import best_distinct
+from ltga.core.trials.entry import Entry
+from ltga.core.trials.sequence import best_distinct
 from ltga.core.update import Update
 from ltga.engine.driver.checkpoint import Checkpoint, Snapshot
 from ltga.engine.driver.confirm import Ask, agree, still_hold

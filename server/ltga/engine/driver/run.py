@@ -9,17 +9,17 @@ from os import PathLike
 
 import numpy as np
 
-from ltga.core.errors import LtgaError, RunError, SpecError
+from ltga.core.errors import LtgaError, SpecError
 from ltga.core.evaluator import Answer, Evaluator
 from ltga.core.log.calls import end_study
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.log import Log
 from ltga.core.log.records import Progress
-from ltga.core.log.trials import Trials, describe
 from ltga.core.problem import Problem
-from ltga.core.result import Result, StopReason
+from ltga.core.result import Result, RunError, StopReason
 from ltga.core.settings import Settings
 from ltga.core.text import describe as describe_error
+from ltga.core.trials.sequence import Trials, describe
 from ltga.core.update import Update
 from ltga.engine.accounts.clock import Clock, Interrupt
 from ltga.engine.accounts.context import Context
@@ -82,10 +82,10 @@ def run(
             reporter.follow(
                 Ledger(len(problem.variables), limits_of(setup), Tally()), saved.progress
             )
-        return Run(setup, evaluator, clock, reporter).finish(saved)
+        return Driver(setup, evaluator, clock, reporter).finish(saved)
 
 
-class Run:
+class Driver:
     def __init__(
         self, setup: Setup, evaluator: Evaluator | None, clock: Clock, reporter: Reporter
     ) -> None:
@@ -138,9 +138,9 @@ class Run:
         except Interrupt as interrupt:
             if interrupt.__cause__:
                 raise interrupt.__cause__ from None
-            self.ledger.stop(interrupt.reason)
+            self.ledger.interrupt(interrupt.reason)
         except KeyboardInterrupt:
-            self.ledger.stop(StopReason.CANCELLED)
+            self.ledger.interrupt(StopReason.CANCELLED)
         finally:
             self.clock.on_poll = None
             if self.search:

@@ -18,10 +18,10 @@ import numpy as np
 
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.log.calls import Restate
-from ltga.core.log.entry import Entry
 from ltga.core.log.log import Log
-from ltga.core.log.trials import best_distinct
 from ltga.core.result import Result, StopReason
+from ltga.core.trials.entry import Entry
+from ltga.core.trials.sequence import best_distinct
 from ltga.core.update import Update
 from ltga.engine.accounts.clock import Clock
 from ltga.engine.accounts.context import Context
@@ -33,7 +33,7 @@ from ltga.engine.driver.checkpoint import Snapshot
 from ltga.engine.driver.learned import provide_tree
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resuming import BEST_STARTS
-from ltga.engine.driver.run import Run
+from ltga.engine.driver.run import Driver
 from ltga.engine.driver.setup import Setup
 from ltga.engine.fitness.candidates import all_candidates
 from ltga.engine.fitness.external.cache import CAPACITY
@@ -51,7 +51,7 @@ class _Closed(BaseException):
     pass
 
 
-class StudyRun(Run):
+class StudyRun(Driver):
     """Its public methods may be called from any thread, one at a time."""
 
     def __init__(

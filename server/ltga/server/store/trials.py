@@ -8,7 +8,7 @@ from pathlib import Path
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.reading import StoredLog
-from ltga.core.log.trials import Trial
+from ltga.core.trials.sequence import Trial
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import run_pb2
 

@@ -4,10 +4,10 @@ from ltga.client.messages import from_message, to_message
 from ltga.client.outcomes import read_outcome
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.log.trials import Trial
 from ltga.core.problem import Problem
 from ltga.core.result import StopReason
 from ltga.core.settings import Settings
+from ltga.core.trials.sequence import Trial
 from ltga.core.update import Update
 from ltga.engine import Study
 from ltga.server.workers import protocol

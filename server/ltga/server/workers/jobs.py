@@ -11,10 +11,10 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from ltga import engine
 from ltga.client.messages import from_message, to_message
-from ltga.core.errors import LimitError, LtgaError, RunError, SpecError
+from ltga.core.errors import LimitError, LtgaError, SpecError
 from ltga.core.polling import ready
 from ltga.core.problem import Problem
-from ltga.core.result import StopReason
+from ltga.core.result import RunError, StopReason
 from ltga.core.settings import Settings
 from ltga.core.spec import STUDY, ProblemSpec
 from ltga.core.text import describe, one_line

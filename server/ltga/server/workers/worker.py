@@ -10,7 +10,8 @@ import socket
 
 import psutil
 
-from ltga.core import errors
+from ltga.core.errors import LimitError, LtgaError, SpecError
+from ltga.core.result import RunError
 from ltga.server.frames import HEADER, frame
 from ltga.server.log import event
 from ltga.server.workers import entry, protocol
@@ -21,8 +22,10 @@ CONTEXT = multiprocessing.get_context("forkserver")
 # The last is what multiprocessing reports when the fork server itself has been killed.
 _KILLED = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP, 255)
 
+_REFUSALS = {kind.__name__: kind for kind in (LimitError, SpecError, RunError, LtgaError)}
 
-class KilledError(errors.RunError):
+
+class KilledError(RunError):
     """Something outside ended the worker. Its job may well succeed in another."""
 
 
@@ -45,7 +48,7 @@ class WorkerProcess:
             theirs.close()
         self._control.setblocking(False)
         self._hang_seconds = hang_seconds
-        self._verdict: errors.LtgaError | None = None
+        self._verdict: LtgaError | None = None
         self._exited = asyncio.Event()
         assert self._process.pid is not None
         self.pid: int = self._process.pid
@@ -64,7 +67,7 @@ class WorkerProcess:
         except psutil.Error:
             return 0
 
-    def kill(self, verdict: errors.LtgaError) -> None:
+    def kill(self, verdict: LtgaError) -> None:
         """Whoever awaits a reply gets `verdict`, after the replies that were already sent."""
         if self._verdict is not None:
             return
@@ -101,10 +104,10 @@ class WorkerProcess:
             return reply
         if reply.trace:
             event("worker error", level=logging.ERROR, pid=self.pid, trace=reply.trace)
-        raise getattr(errors, reply.kind)(reply.message)
+        raise _REFUSALS[reply.kind](reply.message)
 
     def _patience(self) -> contextlib.ExitStack:
-        verdict = errors.RunError(
+        verdict = RunError(
             f"the plugin hung: no sign of life for {self._hang_seconds:g} s "
             "(the server's --hang-seconds)"
         )
@@ -133,9 +136,9 @@ class WorkerProcess:
         self._exited.set()
 
 
-def _cause_of_death(code: int) -> errors.RunError:
+def _cause_of_death(code: int) -> RunError:
     if code in _KILLED:
         return KilledError("the run's process keeps being killed, perhaps for want of memory")
     if code < 0:
-        return errors.RunError(f"the plugin crashed: {signal.strsignal(-code)} (signal {-code})")
-    return errors.RunError(f"the plugin ended its process, with the exit status {code}")
+        return RunError(f"the plugin crashed: {signal.strsignal(-code)} (signal {-code})")
+    return RunError(f"the plugin ended its process, with the exit status {code}")

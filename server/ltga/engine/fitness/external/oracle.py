@@ -8,8 +8,8 @@ import numpy as np
 
 from ltga.core.evaluator import Answer
 from ltga.core.limits import MAX_EXACT_INTEGER
-from ltga.core.log.entry import Entry
 from ltga.core.result import StopReason
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import Fitness, Individual, rejection
 from ltga.engine.fitness.candidates import all_candidates

@@ -1,7 +1,9 @@
 """The window of a run that evaluates by itself. Answers are used in the order asked."""
 
-from ltga.core.log.entry import Entry
+import numpy as np
+
 from ltga.core.log.log import Log, block_size
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness
 from ltga.engine.fitness.external.outage import OutageError
@@ -20,7 +22,7 @@ class OrderedWindow(Window):
         self._source = source
         self._unsent: list[int] = []
         self._arrived: dict[int, Entry] = {}
-        self._unflushed_seconds = 0.0
+        self._unflushed_seconds, self._is_witness_out = 0.0, False
         # With one lane and a plain function, no candidate is ever out, which saves much work.
         function = source.function if context.lanes == 1 else None
         self._only_lane_calls = function.evaluate_one if function and not function.batch else None
@@ -122,8 +124,13 @@ class OrderedWindow(Window):
         self._unflushed_seconds = 0.0
 
     def _check_streak(self) -> None:
+        """The witness is an evaluation like any other: counted, logged and replayed."""
         streak = self.streak
-        if streak.witness and streak.is_suspect:
-            if not self._is_replaying and (error := self._source.check([streak.witness])[0].error):
-                raise OutageError(streak, error)
-            streak.dismiss()
+        if streak.witness and streak.is_suspect and not self._is_witness_out:
+            self._check_budget()
+            self._is_witness_out = True
+            entry = self._await_answer(np.frombuffer(streak.witness, np.uint8))
+            self._is_witness_out = False
+            self._use(entry)
+            if entry.answer.error:
+                raise OutageError(streak, entry.answer.error)

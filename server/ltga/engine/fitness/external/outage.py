@@ -3,7 +3,7 @@
 import math
 
 from ltga.core.errors import LtgaError
-from ltga.core.log.entry import Entry
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.ledger import FIRST_FAILURES
 
 CHANCE = 1e-6  # A streak is suspect once the run's own rate of errors makes it this unlikely.
@@ -12,8 +12,8 @@ CHANCE = 1e-6  # A streak is suspect once the run's own rate of errors makes it 
 class OutageError(LtgaError):
     def __init__(self, streak: "ErrorStreak", cause: str) -> None:
         super().__init__(
-            f"the objective seems to be down: {streak.length} evaluations in a row failed, and so "
-            f"did a candidate that had worked: {cause}"
+            f"the objective seems to be down: {streak.length} evaluations in a row failed, even of "
+            f"a candidate that had worked: {cause}"
         )
         self.first_id = streak.first_id
 
@@ -36,6 +36,8 @@ class ErrorStreak:
             self.length += 1
         else:
             if self.length:
+                if self.is_suspect:  # It was no outage, so it takes twice as many to ask again.
+                    self._shortest = 2 * self.length
                 self._errors, self.length = self._errors + self.length, 0
             self.witness = entry.candidate
             self._answers += 1
@@ -44,7 +46,3 @@ class ErrorStreak:
     def is_suspect(self) -> bool:
         rate = (self._errors + 1) / (self._errors + self._answers + 2)
         return self.length >= max(self._shortest, math.log(CHANCE, rate))
-
-    def dismiss(self) -> None:
-        """The errors were the candidates' own. It takes twice as many to ask again."""
-        self._errors, self._shortest, self.length = self._errors + self.length, 2 * self.length, 0

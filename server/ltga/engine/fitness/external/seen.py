@@ -4,8 +4,8 @@ from array import array
 
 import numpy as np
 
-from ltga.core.log.entry import Entry
 from ltga.core.log.log import block_size
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.individual import Cohort
 from ltga.engine.kernels.arrays import Doubles
 

@@ -1,7 +1,7 @@
 """The window of a study. An answer is counted when it is told, in any order, or never."""
 
-from ltga.core.log.entry import Entry
 from ltga.core.log.log import Log
+from ltga.core.trials.entry import Entry
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness
 from ltga.engine.fitness.external.window import Window

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from ltga.core.log.entry import Entry, id_of
 from ltga.core.log.log import Log
 from ltga.core.result import StopReason
+from ltga.core.trials.entry import Entry, id_of
 from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.individual import FAILED, Fitness, as_fitness, fitness_of
 from ltga.engine.accounts.ledger import Stop

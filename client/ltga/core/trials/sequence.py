@@ -11,8 +11,8 @@ from typing import Any, overload
 
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.log.entry import Entry, rank
-from ltga.core.log.spool import Spool
+from ltga.core.trials.entry import Entry, rank
+from ltga.core.trials.spool import Spool
 from ltga.core.variables import Variables
 
 Described = tuple[list[int], dict[Any, Any] | None]  # a candidate's positions, and its values

@@ -12,7 +12,7 @@ from ltga.core.function import UserFunction
 from ltga.core.text import describe
 
 
-class Calls:
+class ExecutorCalls:
     """Whoever waits for one calls `poll` now and then."""
 
     keeps_deadline = False

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ltga.core.log.entry import Entry, pack, unpack
+from ltga.core.trials.entry import Entry, pack, unpack
 
 MEMORY_BYTES = 2**23
 
