@@ -1,7 +1,7 @@
 """Evaluations until a shifted function of ordered variables is within a tolerance of its minimum.
 
 Figures are medians over seeds. Where most runs miss within the budget, the median gap is given.
-The peer is CMA-ES from the `cmaes` package, diagonal past 100 variables and with margin on grids.
+The peer is CMA-ES from the `cmaes` package, diagonal past 10 variables and with margin on grids.
 It starts in the middle with a fifth of the range, and restarts with twice the population.
 """
 
@@ -108,7 +108,7 @@ def _cma(objective: Objective, seed: int) -> None:
         settings["bounds"] = np.tile([-BOUND, BOUND], (task.count, 1)).astype(float)
         if task.grid:
             settings["steps"] = np.full(task.count, GRID[1] - GRID[0])
-        kind = cmaes.CMAwM if task.grid else cmaes.CMA if task.count <= 100 else cmaes.SepCMA
+        kind = cmaes.CMAwM if task.grid else cmaes.CMA if task.count <= 10 else cmaes.SepCMA
         # Its default of 100 draws for a point within the bounds never finds one among many.
         strategy = kind(
             mean, 0.4 * BOUND, n_max_resampling=100 if task.count <= 10 else 1, **settings
