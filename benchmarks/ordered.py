@@ -137,10 +137,11 @@ def main(names, seeds, peer) -> None:
     def row(name: str) -> list[str]:
         task = TASKS[name]
         ours = [_cell(task, seeds, partial(_ltga, parallelism=lanes)) for lanes in (1, 16)]
-        theirs = _cell(task, seeds, _cma) if peer and task.grid != "shuffled" else ABSENT
-        return [name, f"{task.tolerance:g}", figure(task.budget), *ours, theirs]
+        if peer:
+            ours.append(ABSENT if task.grid == "shuffled" else _cell(task, seeds, _cma))
+        return [name, *ours]
 
-    header = ["function", "tolerance", "budget", "ltga", "`parallelism` 16", "CMA-ES"]
+    header = ["function", "ltga", "`parallelism` 16", *["CMA-ES"] * peer]
     print_table(f"Evaluations, medians of {seeds} seeds", header, map(row, names))
 
 
