@@ -26,10 +26,11 @@ QUENCH_PRICE_STEPS, PRICE_STEP = (4.0, 1.5, 1.1), 1.02
 REGION_HOT, REGION_SWEEPS = 0.5, 30
 CHOICE_SWEEPS_PER_REGION = 200
 FROM_BEST_EVERY = 3  # steps
+SPARSE_LEAD = 2.0  # Where choices have neighbourhoods, mixing gains about as much.
 
 
 class Reassigning(Tactic):
-    applies: bool = True  # until its first step finds otherwise
+    lead: float = SPECIALIST  # until its first step has seen the model
     steps: int = 0
     sweeps: float = FIRST_SWEEPS
     strictness: float = 1.0  # what a broken constraint on a pair costs, in typical values
@@ -39,12 +40,13 @@ class Reassigning(Tactic):
         return cls() if search.objective and not search.objective.mirrored else None
 
     def weight(self, search: Search) -> float:
-        return SPECIALIST * self.share.merit if self.applies else 0.0
+        return self.lead * self.share.merit
 
     def step(self, search: Search, lane: TermLane, shared: SharedState) -> None:
         if (model := lane.objective.derived(model_of)) is None:
-            self.applies = False
+            self.lead = 0.0
             return
+        self.lead = SPARSE_LEAD if model.is_sparse else SPECIALIST
         self.steps += 1
         effort, rows = lane.effort, model.rows(self.strictness)
         annealer = _Annealer(lane, model, rows, State.empty(rows, model.sides))
