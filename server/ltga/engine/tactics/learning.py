@@ -29,10 +29,8 @@ from ltga.engine.tactics.tactic import (
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 NEIGHBOURS = 8  # of the base, whose answers show how the function rounds
 PROMISING_REACH = 3.0
-# Below this reach the regression needs fewer answers. Its own cost grows quickly with the
-# problem, so a large one stays here unless it looks more like coarse rounding than like terms.
-QUICK_REACH, TERMS_TO_JUDGE_SPEED = 8.0, 12
-LARGE_PROBLEM, QUICK_REACH_IF_LARGE = 256, 4.0
+# Below this reach the regression needs fewer answers, on a problem so small that it can afford to.
+QUICK_REACH, TERMS_TO_JUDGE_SPEED, SMALL_PROBLEM = 8.0, 12, 80
 MANY_LANES, MOVES_PER_LANE = 12, 8  # With fewer moves for each, lanes find the same terms.
 LONG_REACH = 1 / 16  # as a share of the variables
 TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
@@ -65,9 +63,8 @@ class Learning(Tactic):
         has_too_many_lanes = len(search.lanes) >= max(search.moves / MOVES_PER_LANE, MANY_LANES)
         if has_too_many_lanes or self._is_hopeless(search) or not self._is_promising():
             return Promise.POOR
-        is_early = self.findings.terms < TERMS_TO_JUDGE_SPEED
-        stays = search.moves > LARGE_PROBLEM and self.findings.reach >= QUICK_REACH_IF_LARGE
-        return Promise.GOOD if is_early or stays or self._has_few_terms(search) else Promise.POOR
+        is_judged = search.moves <= SMALL_PROBLEM and self.findings.terms >= TERMS_TO_JUDGE_SPEED
+        return Promise.POOR if is_judged and not self._has_few_terms(search) else Promise.GOOD
 
     def learned_terms(self, search: Search) -> LearnedTerms | None:
         """Terms that turn up everywhere may be noise, or coarse rounding."""
