@@ -16,7 +16,8 @@ from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import AT_ONCE, LEADING, SharedState, Tactic
 
 FIRST_SPREAD, FIRST_ANSWERS = 12, 2  # evaluations, and those of them that did not fail
-MOST_EVALUATIONS = 350  # A proposal's cost grows with their square.
+# A proposal's cost grows with the evaluations squared, and with evaluations times variables.
+MOST_EVALUATIONS, MOST_VALUES = 350, 11_000
 REFINING_AFTER = 150  # evaluations; real values are then refined sooner by an evolution strategy
 PATIENCE = 150  # evaluations without a gain, after which it gives way
 MOST_MISSES = 3  # steps in a row that found nothing both new and within the constraints
@@ -74,9 +75,9 @@ class Bayesian(Tactic):
 
     def _has_had_its_turn(self, search: Search) -> bool:
         assert search.oracle
-        seen = search.oracle.seen
+        seen, most = search.oracle.seen, min(MOST_EVALUATIONS, MOST_VALUES // len(search.sizes))
         return (
-            len(seen) + len(self.pending) >= MOST_EVALUATIONS
+            len(seen) + len(self.pending) >= most
             or (len(seen) > PATIENCE and len(seen) - best_first(seen.since(0))[0] > PATIENCE)
             or self.misses >= MOST_MISSES
         )

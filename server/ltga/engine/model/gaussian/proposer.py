@@ -22,6 +22,7 @@ from ltga.engine.model.gaussian.scores import scores
 PESSIMISM = 1.8
 # A fit to few points is too sure of itself. Its doubt is widened, the more as the best ages.
 BOLDNESS, STALE_BOLDNESS, STALE_AFTER = 1.5, 1.9, 50
+GREEDY_EVERY, GREEDY_BOLDNESS = 3, 0.5  # Some proposals refine instead, in case the peak is narrow.
 FEASIBLE, INFEASIBLE = 1.5, -0.5  # targets, so that the unknown counts as likely infeasible
 UNDECIDED = (FEASIBLE + INFEASIBLE) / 2
 CAUTION = 1.4  # sharpens the chance to be feasible
@@ -94,6 +95,8 @@ class Proposer:
             rivals = np.concatenate([rivals, awaited])
         bar = self.quality.predict(rivals).mean.max()
         boldness = np.interp(len(points) - best[0], (0, STALE_AFTER), (BOLDNESS, STALE_BOLDNESS))
+        if (len(points) + len(pending)) % GREEDY_EVERY == 0:
+            boldness = GREEDY_BOLDNESS
 
         def promise(candidates: Doubles) -> Doubles:
             mean, deviation = quality.predict(candidates)

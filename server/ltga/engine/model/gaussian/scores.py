@@ -4,6 +4,8 @@ import numpy as np
 
 from ltga.engine.kernels.arrays import Doubles
 
+DEEPEST = 3.0  # that a value counts below the median, in multiples of the best one's lead over it
+
 
 def scores(values: Doubles) -> Doubles:
     """With mean 0 and deviation 1, in the values' order; all 0 if the values are alike.
@@ -15,7 +17,10 @@ def scores(values: Doubles) -> Doubles:
     below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
     quantiles = below / (2 * len(values))
     normal = quantiles**0.14 - (1 - quantiles) ** 0.14  # Tukey's lambda, for the normal's inverse
-    return standardized(standardized(normal) + standardized(values))
+    scaled = standardized(values)
+    median, best = np.sort(scaled)[[len(values) // 2, -1]]
+    floor = median - DEEPEST * (best - median) if best > median else -np.inf
+    return standardized(standardized(normal) + standardized(np.maximum(scaled, floor)))
 
 
 def standardized(values: Doubles) -> Doubles:
