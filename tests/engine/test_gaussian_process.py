@@ -114,7 +114,7 @@ def test_violations_lead_it_to_a_small_feasible_region():
     space = dict.fromkeys("abcd", Real(0, 1))
     result = solve(in_a_ball, variables=space, seed=1, max_evaluations=80)
     assert result.feasible
-    assert result.best_fitness > 1.35  # of 1.5
+    assert result.best_fitness > 1.44  # of 1.5
 
 
 def test_it_keeps_to_known_constraints():

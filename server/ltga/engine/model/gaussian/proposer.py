@@ -16,7 +16,7 @@ from ltga.engine.accounts.individual import Cohort
 from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 from ltga.engine.model.gaussian.process import Process
 from ltga.engine.model.gaussian.sampling import mutants
-from ltga.engine.model.gaussian.scores import scores
+from ltga.engine.model.gaussian.scores import quantiles_of, scores
 
 # Far from all evaluations, the model expects a score this many deviations below their mean.
 PESSIMISM = 1.8
@@ -81,7 +81,13 @@ class Proposer:
         targets = scores(values[is_answered]) + PESSIMISM
         self.quality.learn(points[is_answered], targets)
         if has_infeasible := not is_feasible.all():
-            self.feasibility.learn(points, np.where(is_feasible, FEASIBLE, INFEASIBLE))
+            # A slight violation is all but undecided, which shows where the boundary runs.
+            grades, depths = (
+                np.full(len(points), FEASIBLE),
+                quantiles_of(-feasibility[~is_feasible]),
+            )
+            grades[~is_feasible] = UNDECIDED + 2 * (INFEASIBLE - UNDECIDED) * depths
+            self.feasibility.learn(points, grades)
 
         # The bar is what the model believes of the best, which a lucky draw does not raise.
         best = best_first(seen)[:PARENTS]
