@@ -4,8 +4,6 @@ import numpy as np
 
 from ltga.engine.kernels.arrays import Doubles
 
-DEEPEST = 3.0  # that a value counts below the median, in multiples of the best one's lead over it
-
 
 def scores(values: Doubles) -> Doubles:
     """With mean 0 and deviation 1, in the values' order; all 0 if the values are alike.
@@ -13,19 +11,11 @@ def scores(values: Doubles) -> Doubles:
     Ranks tell the good values apart when a few bad ones are huge. The values themselves show a
     breakthrough for what it is. A score is half each.
     """
-    quantiles = quantiles_of(values)
-    normal = quantiles**0.14 - (1 - quantiles) ** 0.14  # Tukey's lambda, for the normal's inverse
-    scaled = standardized(values)
-    median, best = np.sort(scaled)[[len(values) // 2, -1]]
-    floor = median - DEEPEST * (best - median) if best > median else -np.inf
-    return standardized(standardized(normal) + standardized(np.maximum(scaled, floor)))
-
-
-def quantiles_of(values: Doubles) -> Doubles:
-    """Between 0 and 1, with a mean of a half. Equal values share one."""
     ordered = np.sort(values)
     below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
-    return below / (2 * len(values))
+    quantiles = below / (2 * len(values))
+    normal = quantiles**0.14 - (1 - quantiles) ** 0.14  # Tukey's lambda, for the normal's inverse
+    return standardized(standardized(normal) + standardized(values))
 
 
 def standardized(values: Doubles) -> Doubles:
