@@ -11,11 +11,16 @@ def scores(values: Doubles) -> Doubles:
     Ranks tell the good values apart when a few bad ones are huge. The values themselves show a
     breakthrough for what it is. A score is half each.
     """
-    ordered = np.sort(values)
-    below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
-    quantiles = below / (2 * len(values))
+    quantiles = quantiles_of(values)
     normal = quantiles**0.14 - (1 - quantiles) ** 0.14  # Tukey's lambda, for the normal's inverse
     return standardized(standardized(normal) + standardized(values))
+
+
+def quantiles_of(values: Doubles) -> Doubles:
+    """Between 0 and 1, with a mean of a half. Equal values share one."""
+    ordered = np.sort(values)
+    below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+    return below / (2 * len(values))
 
 
 def standardized(values: Doubles) -> Doubles:
