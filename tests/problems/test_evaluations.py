@@ -182,3 +182,10 @@ def test_a_constant_is_its_own_optimum(solve, how):
     result = solve(lambda x: 7, variables=5, **how)
     assert (result.best_fitness, len(result.best_solution)) == (7, 5)
     assert solve(additive_problem(50, [([], [7])]), max_evaluations=200, **how).best_fitness == 7
+
+
+def test_importance_comes_under_the_user_s_names(solve):
+    space = {"small": range(8), 7: range(8), "idle": range(8)}
+    result = solve(lambda v: 10 * v[7] + 3 * v["small"], variables=space, max_evaluations=40)
+    assert list(result.importance) == [7, "small", "idle"]
+    assert sum(result.importance.values()) == pytest.approx(1)

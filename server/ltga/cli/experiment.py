@@ -53,8 +53,8 @@ def experiment(
     with contextlib.closing(Store(Path(out, "answers.sqlite"))) as store:
         if not report_only:
             total = sum(1 for design in designs.values() for _ in cells_of(design))
-            crew = local_workers(workers) if dask is None else dask_workers(dask)
-            with crew as started, trial_progress(total) as on_done:
+            pool = local_workers(workers) if dask is None else dask_workers(dask)
+            with pool as started, trial_progress(total) as on_done:
                 complete(list(designs.values()), store, started, on_done)
         for name, design in designs.items():
             folder = Path(out, f"{name}-{scale}")

@@ -66,7 +66,7 @@ class Propagation(Tactic):
 
 
 class _Model:
-    """Variable `v` is `v + 1` to the solver. Assuming a soft clause's `wish` makes it hold."""
+    """Variable `v` is `v + 1` to the solver. Assuming a soft clause's `selector` makes it hold."""
 
     def __init__(self, solver: Any, lane: TermLane, formula: Formula, hard: int) -> None:
         self._solver, self._lane, self._formula, self._hard = solver, lane, formula, hard
@@ -75,7 +75,7 @@ class _Model:
         self._soft = hard + np.flatnonzero(formula.bases[hard:] == CLAUSE)
         are_units = np.diff(formula.starts)[self._soft] == 1
         units = self._literals[formula.starts[self._soft]]
-        self._wishes = np.where(are_units, units, self._count + np.cumsum(~are_units))
+        self._selectors = np.where(are_units, units, self._count + np.cumsum(~are_units))
         self._propagations = 0
         self.solution: Bytes = np.zeros(self._count, np.uint8)
         self._score = 0
@@ -89,16 +89,18 @@ class _Model:
             return False
         for clause in self._clauses(np.flatnonzero(are_clauses)):
             add(clause)
-        longer = self._wishes > self._count
-        pairs = zip(self._clauses(self._soft[longer]), self._wishes[longer].tolist(), strict=True)
-        for clause, wish in pairs:
-            add([*clause, -wish])
+        longer = self._selectors > self._count
+        pairs = zip(
+            self._clauses(self._soft[longer]), self._selectors[longer].tolist(), strict=True
+        )
+        for clause, selector in pairs:
+            add([*clause, -selector])
         return True
 
     def first_solution(self, near: Bytes, end: int) -> bool | None:
         """None if the effort ran out first."""
         self.solution = near
-        self._prefer_wishes()
+        self._prefer_selectors()
         is_feasible = self._formula.hard and not self._lane.objective.fitness(near).feasibility
         found = self._solve(self._as_literals(near).tolist()) if is_feasible else None
         while found is None and self._lane.effort < end:
@@ -108,28 +110,32 @@ class _Model:
         return found
 
     def improve(self, random: np.random.Generator, end: int) -> None:
-        """Grants one wish at a time, and holds on to a random share of those already granted."""
+        """Satisfies one soft clause at a time, and keeps a random share of those that hold."""
         weights = self._formula.weights[self._soft].astype(np.float64)
-        weight_of = dict(zip(self._wishes.tolist(), weights.tolist(), strict=True))
-        while self._lane.effort < end and not (granted := self._granted()).all():
+        weight_of = dict(zip(self._selectors.tolist(), weights.tolist(), strict=True))
+        while self._lane.effort < end and not (satisfied := self._satisfied()).all():
             # Any beginning of this order is a sample by weight.
             order = np.argsort(random.exponential(size=len(weights)) / weights)
-            held = self._wishes[order[granted[order]]]
+            held = self._selectors[order[satisfied[order]]]
             kept = list(dict.fromkeys(held[: random.integers(len(held) + 1)].tolist()))
-            wish = int(self._wishes[order[granted[order].argmin()]])
-            if self._grant(wish, kept, weight_of, random):
+            selector = int(self._selectors[order[satisfied[order].argmin()]])
+            if self._satisfy(selector, kept, weight_of, random):
                 solution, score = self._read_solution()
                 if score >= self._score:
                     self.solution, self._score = solution, score
 
-    def _grant(
-        self, wish: int, kept: list[int], weight_of: dict[int, float], random: np.random.Generator
+    def _satisfy(
+        self,
+        selector: int,
+        kept: list[int],
+        weight_of: dict[int, float],
+        random: np.random.Generator,
     ) -> bool:
-        """Gives up the cheaper of the wishes that stand in its way, while that may still pay."""
-        self._prefer_wishes()
-        allowance = 2 * weight_of[wish]
-        while (found := self._solve([wish, *kept], MOVE_CONFLICTS)) is False:
-            obstacles = [other for other in self._solver.get_core() or () if other != wish]
+        """Gives up the cheaper of the selectors that stand in its way, while that may still pay."""
+        self._prefer_selectors()
+        allowance = 2 * weight_of[selector]
+        while (found := self._solve([selector, *kept], MOVE_CONFLICTS)) is False:
+            obstacles = [other for other in self._solver.get_core() or () if other != selector]
             if not obstacles:
                 break
             cheapest = min(obstacles, key=lambda other: weight_of[other] * random.uniform(1, 2))
@@ -155,13 +161,15 @@ class _Model:
         self._lane.perform(score_whole, solution)
         return solution, self._lane.draft.state.score
 
-    def _prefer_wishes(self) -> None:
-        self._solver.set_phases(self._as_literals(self.solution).tolist() + self._wishes.tolist())
+    def _prefer_selectors(self) -> None:
+        self._solver.set_phases(
+            self._as_literals(self.solution).tolist() + self._selectors.tolist()
+        )
 
     def _as_literals(self, solution: Bytes) -> Longs:
         return np.arange(1, self._count + 1) * (2 * solution.astype(np.int64) - 1)
 
-    def _granted(self) -> Bytes:
+    def _satisfied(self) -> Bytes:
         formula, first = self._formula, self._formula.starts[self._hard]
         holds = self.solution[formula.members[first:]] == (formula.strides[first:] > 0)
         rules = np.logical_or.reduceat(holds, formula.starts[self._hard : -1] - first)
