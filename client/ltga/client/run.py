@@ -27,3 +27,5 @@ class Run:
     create_time: datetime
     progress: Update | None = None  # the latest update, without its solution and tree
     result: Result | None = None  # in a list of runs, without its solution, tree and history
+    name: str = ""
+    owner: str = ""  # the name of the token that created it

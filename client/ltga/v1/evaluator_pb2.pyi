@@ -23,14 +23,16 @@ class JoinResponse(_message.Message):
     def __init__(self, batch: _Optional[_Union[EvaluateRequest, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("pool", "keeps_deadline", "program")
+    __slots__ = ("pool", "keeps_deadline", "program", "own_runs_only")
     POOL_FIELD_NUMBER: _ClassVar[int]
     KEEPS_DEADLINE_FIELD_NUMBER: _ClassVar[int]
     PROGRAM_FIELD_NUMBER: _ClassVar[int]
+    OWN_RUNS_ONLY_FIELD_NUMBER: _ClassVar[int]
     pool: str
     keeps_deadline: bool
     program: str
-    def __init__(self, pool: _Optional[str] = ..., keeps_deadline: bool = ..., program: _Optional[str] = ...) -> None: ...
+    own_runs_only: bool
+    def __init__(self, pool: _Optional[str] = ..., keeps_deadline: bool = ..., program: _Optional[str] = ..., own_runs_only: bool = ...) -> None: ...
 
 class Goodbye(_message.Message):
     __slots__ = ()

@@ -34,11 +34,12 @@ class OptimizerServiceStub(object):
     INVALID_ARGUMENT     the request is wrong; the message names the field and what is allowed
     RESOURCE_EXHAUSTED   it is past a limit, the run cannot fit in memory, or the disk is full
     NOT_FOUND            there is no run with that id
-    ALREADY_EXISTS       the request id was used before, with another spec
+    ALREADY_EXISTS       the request id was used before, with another spec or name
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
-    PERMISSION_DENIED    the server has no tokens, and another user started it
+    PERMISSION_DENIED    the token's role does not allow it, the run or the pool is another
+    owner's, or the server has no tokens and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """
@@ -109,11 +110,12 @@ class OptimizerServiceServicer(object):
     INVALID_ARGUMENT     the request is wrong; the message names the field and what is allowed
     RESOURCE_EXHAUSTED   it is past a limit, the run cannot fit in memory, or the disk is full
     NOT_FOUND            there is no run with that id
-    ALREADY_EXISTS       the request id was used before, with another spec
+    ALREADY_EXISTS       the request id was used before, with another spec or name
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
-    PERMISSION_DENIED    the server has no tokens, and another user started it
+    PERMISSION_DENIED    the token's role does not allow it, the run or the pool is another
+    owner's, or the server has no tokens and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """
@@ -259,11 +261,12 @@ class OptimizerService(object):
     INVALID_ARGUMENT     the request is wrong; the message names the field and what is allowed
     RESOURCE_EXHAUSTED   it is past a limit, the run cannot fit in memory, or the disk is full
     NOT_FOUND            there is no run with that id
-    ALREADY_EXISTS       the request id was used before, with another spec
+    ALREADY_EXISTS       the request id was used before, with another spec or name
     FAILED_PRECONDITION  the run must end first
     ABORTED              a plugin crashed or hung while it built the problem
     UNAUTHENTICATED      the token is missing or wrong
-    PERMISSION_DENIED    the server has no tokens, and another user started it
+    PERMISSION_DENIED    the token's role does not allow it, the run or the pool is another
+    owner's, or the server has no tokens and another user started it
     UNAVAILABLE          the server is stopping or away; call again
     A run that starts and then fails is no refusal: its result has STOP_REASON_FAILED.
     """

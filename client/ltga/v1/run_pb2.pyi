@@ -52,7 +52,7 @@ STOP_REASON_FAILED: StopReason
 STOP_REASON_OPEN: StopReason
 
 class Run(_message.Message):
-    __slots__ = ("id", "state", "problem", "settings", "create_time", "progress", "result")
+    __slots__ = ("id", "state", "problem", "settings", "create_time", "progress", "result", "name", "owner")
     ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +60,8 @@ class Run(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
     id: str
     state: RunState
     problem: _spec_pb2.ProblemSpec
@@ -67,7 +69,9 @@ class Run(_message.Message):
     create_time: _timestamp_pb2.Timestamp
     progress: Update
     result: Result
-    def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., problem: _Optional[_Union[_spec_pb2.ProblemSpec, _Mapping]] = ..., settings: _Optional[_Union[_spec_pb2.Settings, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Update, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+    name: str
+    owner: str
+    def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., problem: _Optional[_Union[_spec_pb2.ProblemSpec, _Mapping]] = ..., settings: _Optional[_Union[_spec_pb2.Settings, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Update, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., name: _Optional[str] = ..., owner: _Optional[str] = ...) -> None: ...
 
 class Update(_message.Message):
     __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values", "inactive")
