@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -25,6 +28,14 @@ def shuffled(rng, count):
 
 def dense_tree(matrix, rng):
     return link_densely(lambda a, b: matrix[a, b], shuffled(rng, len(matrix)), CLOCK.poller)
+
+
+def greedy_tree(matrix, rng):
+    def mean_distances(clusters, chosen):
+        rows = matrix[clusters == chosen].astype(float)
+        return np.array([rows[:, clusters == other].mean() for other in np.unique(clusters)])
+
+    return link_greedily(mean_distances, shuffled(rng, len(matrix)))
 
 
 def as_scipy(tree):
@@ -74,12 +85,31 @@ def test_sparse_trees_are_average_linkage_with_missing_pairs_at_the_ceiling(seed
 def test_greedy_merging_by_a_cluster_metric_is_scipys(seed, count):
     rng = np.random.default_rng(seed)
     matrix = random_distances(rng, count)
+    assert_average_linkage(greedy_tree(matrix, rng), matrix)
 
-    def mean_distances(clusters, chosen):
-        rows = matrix[clusters == chosen]
-        return np.array([rows[:, clusters == other].mean() for other in np.unique(clusters)])
 
-    assert_average_linkage(link_greedily(mean_distances, shuffled(rng, count)), matrix)
+@quick
+@given(seeds, st.integers(2, 16), st.sampled_from([dense_tree, greedy_tree]))
+def test_among_ties_each_merge_still_joins_two_closest_clusters(seed, count, link):
+    rng = np.random.default_rng(seed)
+    matrix = np.round(random_distances(rng, count) * 2)
+    clusters = {leaf: [leaf] for leaf in range(count)}
+    for node, merge in enumerate(link(matrix, rng).report(), count):
+        least = min(matrix[np.ix_(*pair)].mean() for pair in combinations(clusters.values(), 2))
+        pair = clusters.pop(merge.left), clusters.pop(merge.right)
+        assert [matrix[np.ix_(*pair)].mean(), merge.distance] == pytest.approx([least] * 2, 1e-5)
+        clusters[node] = pair[0] + pair[1]
+
+
+@pytest.mark.parametrize("link", [dense_tree, greedy_tree])
+def test_ties_give_a_balanced_tree_that_depends_on_the_seed(link):
+    block = np.arange(64) // 4
+    matrix = np.where(block[:, None] == block, 1, 64).astype(np.float32)
+    first, again, other = (
+        sets_of(link(matrix, np.random.default_rng(seed)).top_down()) for seed in (0, 0, 1)
+    )
+    assert Counter(map(len, first)) == {1: 64, 2: 32, 4: 16, 8: 8, 16: 4, 32: 2}
+    assert first == again and set(first) != set(other)
 
 
 @quick

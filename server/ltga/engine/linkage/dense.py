@@ -17,7 +17,10 @@ _GONE = 0x7F800000  # the bits of float32's infinity
 def link_densely(
     score: Callable[[Indices, Indices], Floats], order: Indices, poller: Poller
 ) -> Tree:
-    """Ties go by `order`, a permutation of the variables."""
+    """Of equally near clusters the oldest is taken, so that ties give a balanced tree, not a chain.
+
+    Single variables are the oldest, and among them ties go by `order`, a permutation.
+    """
     count = len(order)
     matrix = np.empty((count, count), np.float32)
     first, second = np.empty((2, min(max(CHUNK, count), count * count // 2)), np.uint32)
@@ -27,8 +30,8 @@ def link_densely(
         _fill_rows(matrix, row, end, score(first[:pairs], second[:pairs]))
         row = end
     merges = Merges.room_for(count)
-    sizes, gone, chain = np.ones(count, np.int32), *np.zeros((2, count), np.int32)
-    _merge_all(matrix, matrix.view(np.int32), order.copy(), sizes, gone, chain, merges, poller)
+    scratch = np.zeros((5, 2 * count), np.int32)
+    _merge_all(matrix, matrix.view(np.int32), order.copy(), scratch, merges, poller)
     return Tree(merges, count - 1)
 
 
@@ -68,40 +71,35 @@ def _mirror(matrix: Floats, poller: Poller) -> None:
 
 
 @inlined
-def _nearest(bits: Ints, gone: Ints, preferred: int) -> int:
-    """Floats that are not negative order as their bits do, and an integer minimum vectorises."""
+def _nearest(bits: Ints, gone: Ints, births: Ints) -> int:
+    """The earliest birth at the least distance. No two births tie, so a chain cannot cycle."""
+    # Floats that are not negative order as their bits do, and an integer minimum vectorises.
     least = np.int32(_GONE)
     for slot in range(len(bits)):
         least = min(least, max(bits[slot], gone[slot]))
-    if preferred >= 0 and bits[preferred] == least:
-        return preferred
-    found = np.int32(len(bits))
+    found = np.int32(_GONE)
     for slot in range(len(bits)):
-        is_least = max(bits[slot], gone[slot]) == least
-        found = min(found, np.int32(slot) if is_least else np.int32(len(bits)))
+        found = min(found, max(births[slot], np.int32(0 if bits[slot] == least else _GONE)))
     return int(found)
 
 
 @kernel
 def _merge_all(
-    matrix: Floats,
-    bits: Ints,
-    nodes: Indices,
-    sizes: Ints,
-    gone: Ints,
-    chain: Ints,
-    merges: Merges,
-    poller: Poller,
+    matrix: Floats, bits: Ints, nodes: Indices, scratch: Ints, merges: Merges, poller: Poller
 ) -> None:
+    """A slot is a row of the matrix. `births` numbers the clusters by age; `slots` finds them."""
+    sizes, gone, chain, births, slots = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     _mirror(matrix, poller)
     count, length = len(nodes), 0
+    for slot in range(count):
+        sizes[slot], births[slot], slots[slot] = 1, slot, slot
     for merge in range(count - 1):
         poller.poll()
         if length == 0:
             chain[0], length = 0, 1  # A merge keeps the lower slot, so slot 0 never goes.
         while True:
             before = chain[length - 2] if length > 1 else -1
-            nearest = _nearest(bits[chain[length - 1]], gone, before)
+            nearest = slots[_nearest(bits[chain[length - 1]], gone, births)]
             if nearest == before:
                 break
             chain[length] = nearest
@@ -112,7 +110,8 @@ def _merge_all(
         merges.distances[merge] = matrix[kept, lost]
         _average(matrix, kept, lost, np.float32(sizes[lost] / (sizes[kept] + sizes[lost])), gone)
         sizes[kept] += sizes[lost]
-        nodes[kept] = count + merge
+        nodes[kept] = births[kept] = count + merge
+        births[lost], slots[count + merge] = _GONE, kept
 
 
 @inlined
