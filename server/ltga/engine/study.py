@@ -92,6 +92,9 @@ class Study:
             if wanted > 0:
                 record = partial(self._calls.append, file=file)
                 candidates = self._loaded_search().ask(wanted, self._calls, record).candidates
+                run = self._loaded_search().follow(self._calls)
+                if file and (run.findings_pacer.is_due or len(candidates) < wanted):
+                    run.findings().write(file)
         trials = self._untold(candidates)
         return next(iter(trials), None) if count is None else trials
 
@@ -131,10 +134,12 @@ class Study:
 
     def result(self) -> Result:
         """Of all that has been told. Its `stop_reason` is `open` while the study goes on."""
-        with self._session():
+        with self._session() as file:
             run = self._loaded_search().follow(self._calls)
             if self._room <= 0 and not self._calls.pending:
                 run.ask(1)  # The lanes take in the last answers, as of a noisy winner.
+            if file:
+                run.findings().write(file)
             return run.result(self._stop_reason(run) or StopReason.OPEN, self._calls.present().told)
 
     def close(self) -> None:

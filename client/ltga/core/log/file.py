@@ -171,6 +171,16 @@ class CheckpointFile:
             raise kind(f"the checkpoint {self.path} cannot be used: {cause}") from error
 
 
+def is_being_written(path: Path) -> bool:
+    """Whether a process holds the writer's lock. One that wants it waits out this glance."""
+    try:
+        with _connected(f"{Path(f'{path.resolve()}-lock').as_uri()}?mode=ro", 0) as lock:
+            lock.execute("PRAGMA user_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorname == "SQLITE_BUSY"
+    return False
+
+
 def remove_checkpoint(path: str | PathLike[str]) -> None:
     for suffix in ("", "-wal", "-shm", "-journal", "-lock"):
         Path(f"{Path(path)}{suffix}").unlink(missing_ok=True)

@@ -25,12 +25,17 @@ def with_model(result: Result, learned: LearnedTerms, variables: Variables) -> R
     names: list[Any] = variables.names or list(range(len(variables)))
     # Tables have no conditions, and only the levels of a wide variable.
     tabled = Variables(variables.sizes) if variables.conditions or variables.is_wide else variables
-    groups = [terms.members[start:end].tolist() for start, end in pairwise(terms.starts.tolist())]
     return replace(
         result,
-        interactions=[[names[member] for member in group] for group in sorted(groups) if group[1:]],
+        interactions=[[names[member] for member in group] for group in groups_of(learned)],
         model=write_tables(Problem(tabled, result.maximize, terms)).decode(),
     )
+
+
+def groups_of(learned: LearnedTerms) -> list[list[int]]:
+    """Of the variables that interact."""
+    members, bounds = learned.terms.members, pairwise(learned.terms.starts.tolist())
+    return sorted(members[start:end].tolist() for start, end in bounds if end - start > 1)
 
 
 def provide_tree(search: Search, learned: LearnedTerms | None) -> None:

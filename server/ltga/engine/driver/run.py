@@ -13,6 +13,7 @@ from ltga.core.errors import LtgaError, SpecError
 from ltga.core.evaluator import Answer, Evaluator
 from ltga.core.log.calls import end_study
 from ltga.core.log.file import CheckpointFile
+from ltga.core.log.findings import LIMITS, MOST_VARIABLES, Findings
 from ltga.core.log.log import Log
 from ltga.core.log.records import Progress
 from ltga.core.problem import Problem
@@ -26,8 +27,8 @@ from ltga.engine.accounts.context import Context
 from ltga.engine.accounts.ledger import Ledger, Stop, Tally
 from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.driver.assembly import assemble, source_of
-from ltga.engine.driver.checkpoint import Checkpoint, Snapshot
-from ltga.engine.driver.learned import provide_tree, with_model
+from ltga.engine.driver.checkpoint import SAVE_SECONDS, Checkpoint, Pacer, Snapshot
+from ltga.engine.driver.learned import groups_of, provide_tree, with_model
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resolve import resolve
 from ltga.engine.driver.resuming import Resumption
@@ -101,6 +102,7 @@ class Driver:
         if self.settings.noisy and self.deadline:
             self.deadline *= 1 - FINAL_SHARE
         self.notice = ""
+        self.findings_pacer = Pacer(SAVE_SECONDS)
         reporter.populations = lambda: self.algorithm.populations() if self.algorithm else []
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
         reporter.notice = lambda: (evaluator.notice() if evaluator else "") or self.notice
@@ -117,12 +119,14 @@ class Driver:
                 provide_tree(self.search, self._learned())
             self.reporter.report()
             self._save()
+            self._note(reason)
         except Exception as error:
             if isinstance(error, SpecError) and not self.ledger.tally.ticks:
                 raise
             message = str(error) if isinstance(error, LtgaError) else describe_error(error)
             with suppress(LtgaError):  # The failure may be that nothing can be written.
                 self._save()
+                self._note(StopReason.FAILED, message)
             result = self._result(StopReason.FAILED, message)
             if self.saved and isinstance(error, OutageError):
                 self.saved.forget_errors(error.first_id)
@@ -154,6 +158,7 @@ class Driver:
         self.ledger = ledger = Ledger(len(self.variables), self.ledger.limits, snapshot.tally)
         self.reporter.follow(ledger, saved.progress if saved else Progress())
         self.saved, is_generational = saved, self.setup.algorithm.is_generational
+        self._note()
         ledger.notify(
             on_generation=self.reporter.report_generation if is_generational else self.clock.poll,
             on_improvement=self.reporter.note_improvement,
@@ -213,6 +218,25 @@ class Driver:
         self.reporter.report_if_due()
         if self.saved and self.saved.is_due:
             self._save()
+        # No kernel may be called from within the compiler, and other threads may change a model.
+        is_safe = not self.clock.loading and self.settings.threads == 1
+        if self.saved and is_safe and self.findings_pacer.is_due:
+            self._note()
+
+    def _note(self, reason: StopReason | None = None, error: str = "") -> None:
+        if self.saved:
+            self._findings(reason, error).write(self.saved.file)
+
+    def _findings(self, reason: StopReason | None, error: str = "") -> Findings:
+        limits = {name: at for name in LIMITS if (at := getattr(self.settings, name)) is not None}
+        plain_error = error.encode(errors="backslashreplace").decode()
+        findings = Findings(limits, stop_reason=reason, error=plain_error)
+        with self.findings_pacer.timing():
+            if self.search and len(self.variables) <= MOST_VARIABLES and not error:
+                tree, learned = self.search.linkage.latest, self._learned()
+                findings.tree = tree.report() if tree else []
+                findings.interactions = groups_of(learned) if learned else []
+        return findings
 
     def _save(self) -> None:
         if self.saved:

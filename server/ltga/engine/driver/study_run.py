@@ -18,6 +18,7 @@ import numpy as np
 
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.log.calls import Restate
+from ltga.core.log.findings import Findings
 from ltga.core.log.log import Log
 from ltga.core.result import Result, StopReason
 from ltga.core.trials.entry import Entry
@@ -88,6 +89,9 @@ class StudyRun(Driver):
 
     def result(self, reason: StopReason, told: Iterable[Entry]) -> Result:
         return self._call(partial(self._result_so_far, reason, told))
+
+    def findings(self) -> Findings:
+        return self._call(lambda: self._findings(self._reason or self.ledger.stop_reason))
 
     def stop_reason(self) -> StopReason | None:
         return self._call(lambda: self._reason or self.ledger.stop_reason)
