@@ -34,6 +34,7 @@ def read_graph(file: Instance, format: str | None, heading: bool | None) -> Grap
     rows = file.rows(comments="c%")
     if chosen == "pairs":
         edges, names = read_pairs(file, heading)
+        edges = _once_if_mirrored(edges)
     elif chosen == "matrix":
         matrix, names = read_matrix(file)
         edges = _undirected(matrix)
@@ -100,6 +101,12 @@ def _without_marks(rows: Rows) -> Rows:
             yield line, words[1:]
         elif words[0] != "n":  # a vertex's weight, which no cut counts
             raise unexpected(line, "an edge, 'e FIRST SECOND'", words)
+
+
+def _once_if_mirrored(edges: Edges) -> Edges:
+    """Adjacency lists have every edge from both of its ends. Any other repeats add up."""
+    once, backwards = edges.halves()
+    return once if ((once.weights == backwards) | once.loops).all() else edges
 
 
 def _undirected(matrix: Matrix) -> Edges:
