@@ -66,6 +66,14 @@ def test_a_file_is_replaced_only_once_a_run_reports(kind, tmp_path):
     assert "\0" not in path.read_text()
 
 
+def test_appended_rows_follow_the_columns_of_the_earlier_ones(tmp_path):
+    for values, inactive in [({"a": 1}, ["b"]), ({"b": 2}, ["a"])]:
+        with Csv(tmp_path / "log", append=True) as sink:
+            sink(Update(best_fitness=0, best_values=values, inactive=inactive))
+    rows = csv.DictReader(io.StringIO((tmp_path / "log").read_text()))
+    assert [(row["best_values.a"], row["best_values.b"]) for row in rows] == [("1", ""), ("", "2")]
+
+
 def test_every_format_and_the_history_agree_with_the_result(tmp_path):
     with (
         JsonLines(tmp_path / "log.jsonl") as lines,

@@ -1,3 +1,4 @@
+import csv
 import json
 import signal
 from pathlib import Path
@@ -94,8 +95,14 @@ def test_a_full_disk_costs_the_progress_file_but_not_the_run(ltga):
 
 
 def test_a_checkpoint_continues_to_the_uninterrupted_result(ltga):
-    seed = ltga.json(f"{NK} --max-evaluations 300 --checkpoint run")["seed"]
-    continued = ltga.json(f"{NK} --max-evaluations 900 --checkpoint run")
+    command = f"{NK} --checkpoint run --csv rows --jsonl lines --max-evaluations"
+    (ltga.folder / "rows").write_text("of another run\n")
+    seed = ltga.json(f"{command} 300")["seed"]
+    continued = ltga.json(f"{command} 900")
+    rows = csv.DictReader((ltga.folder / "rows").read_text().splitlines())
+    lines = map(json.loads, (ltga.folder / "lines").read_text().splitlines())
+    for updates in (rows, lines):
+        assert {int(update["evaluations"]) for update in updates} >= {1, 300, 900}
     whole = solve(load_problem("nk", n=200), black_box=True, max_evaluations=900, seed=seed)
     assert (continued["seed"], continued["best_solution"]) == (seed, whole.best_solution)
 

@@ -21,10 +21,10 @@ from ltga.core.result import Result
 
 STDOUT = "-"
 
-_SINKS: dict[str, Callable[[Any], Sink]] = {
+_SINKS: dict[str, Callable[..., Sink]] = {
     "jsonl": JsonLines,
     "csv": Csv,
-    "tensorboard": TensorBoard,
+    "tensorboard": lambda folder, append: TensorBoard(folder),  # It always adds a file.
 }
 _OPTIONS = [
     json_option,
@@ -42,6 +42,7 @@ class Reporting:
     model_file: str | None
     quiet: bool
     targets: Mapping[str, str]  # by option
+    is_resumed: bool  # so its files hold the run's earlier updates
 
     @property
     def takes_stdout(self) -> bool:
@@ -55,7 +56,7 @@ class Reporting:
         """Gives `on_update`."""
         with Outputs() as outputs:
             for option, target in self.targets.items():
-                outputs.add(target, _open(option, target))
+                outputs.add(target, _open(option, target, self.is_resumed))
             if not (self.quiet or (self.takes_stdout and sys.stdout.isatty())):
                 outputs.add("stderr", display_for(settings))
             yield outputs
@@ -68,7 +69,10 @@ def reporting_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_reporting(as_json: bool, model_file: str | None, quiet: bool, **given: Any) -> Any:
         targets = {name: target for name in _SINKS if (target := given.pop(name)) is not None}
         _check_targets(targets | ({"model-file": model_file} if model_file else {}), as_json)
-        return command(reporting=Reporting(as_json, model_file, quiet, targets), **given)
+        checkpoint = click.get_current_context().params.get("checkpoint")
+        is_resumed = checkpoint is not None and Path(checkpoint).exists()
+        reporting = Reporting(as_json, model_file, quiet, targets, is_resumed)
+        return command(reporting=reporting, **given)
 
     decorated: Callable[..., Any] = together(_OPTIONS)(with_reporting)
     return decorated
@@ -91,8 +95,8 @@ def _check_targets(targets: Mapping[str, str], as_json: bool) -> None:
             raise SpecError(f"--{option} would write over {target}, which this command also uses")
 
 
-def _open(option: str, target: str) -> Sink:
+def _open(option: str, target: str, append: bool) -> Sink:
     try:
-        return _SINKS[option](sys.stdout if target == STDOUT else target)
+        return _SINKS[option](sys.stdout if target == STDOUT else target, append=append)
     except OSError as error:
         raise SpecError(f"--{option}: cannot write {target}: {error.strerror}") from None

@@ -24,11 +24,19 @@ class Csv(TextSink):
             return
         named = plain_mapping((update.best_values or {}) | dict.fromkeys(update.inactive or ()))
         if self._best_values is None:
-            self._best_values = {}
-            write_row(self, [*_COLUMNS, *(f"best_values.{name}" for name in named)])
+            self._best_values = dict.fromkeys(self._begin(named))
         self._best_values |= named
         measures = [getattr(update, column) for column in _COLUMNS]
         write_row(self, [*measures, *self._best_values.values()])
+
+    def _begin(self, names: Iterable[str]) -> list[str]:
+        """Gives the names in the order of their columns: an earlier header's, if it has them."""
+        by_title = {_as_text(f"best_values.{name}"): name for name in names}
+        earlier = next(csv.reader([self._kept_first_line]))[len(_COLUMNS) :]
+        if self._kept_first_line and sorted(earlier) == sorted(by_title):
+            return [by_title[title] for title in earlier]
+        write_row(self, [*_COLUMNS, *by_title])
+        return list(by_title.values())
 
 
 def write_row(file: TextIO | TextSink, cells: Iterable[Any]) -> None:

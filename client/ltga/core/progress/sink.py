@@ -42,12 +42,17 @@ class TextSink(Sink):
     """Writes to a file, or to a stream, which it leaves open.
 
     A file's old content goes at the first write, so a run that is refused destroys nothing.
+    With `append` it stays, as it should when a run is resumed.
     """
 
-    def __init__(self, target: str | os.PathLike[str] | TextIO) -> None:
+    def __init__(self, target: str | os.PathLike[str] | TextIO, *, append: bool = False) -> None:
         self._owned = self._stale = False
+        self._kept_first_line = ""
         if isinstance(target, str | os.PathLike):
             self._owned, self._stale = True, Path(target).is_file()
+            if self._stale and append:
+                with Path(target).open(encoding="utf-8", errors="replace") as earlier:
+                    self._stale, self._kept_first_line = False, earlier.readline()
             target = Path(target).open("a", encoding="utf-8", newline="")  # noqa: SIM115
         self._stream = target
 
