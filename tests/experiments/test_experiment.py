@@ -7,8 +7,9 @@ import psutil
 import pytest
 from tests.support.server import wait_until
 
-from ltga.engine import load_problem, solve
-from ltga.experiments.tasks import Case, Trial
+from ltga.engine import LtgaError, load_problem, solve
+from ltga.experiments import store
+from ltga.experiments.tasks import Case, Optimum, Trial
 
 PLUGIN = """
 from ltga.engine import MetricPlugin, PairMetric, Parameter, Problem, ProblemPlugin, Variables
@@ -55,6 +56,15 @@ def test_a_population_that_is_never_enough_is_reported_as_a_failure():
     assert [(run.population, run.success) for run in runs] == [(4, False)]
 
 
+def test_a_worker_with_other_code_gives_no_answer(monkeypatch):
+    task = Optimum(Case("trap", {"n": 10}))
+    key = store.key_of(task)
+    assert store.answer_under(key, task) == 10
+    monkeypatch.setattr(store, "_digest", lambda package: "other")
+    with pytest.raises(LtgaError, match="another version"):
+        store.answer_under(key, task)
+
+
 def test_an_experiment_writes_rows_that_can_be_run_again(ltga, tiny, table, tmp_path):
     assert "Tiny: 36 runs" in ltga("experiment tiny.toml --workers 1").stdout
     assert {path.name for path in (tmp_path / "experiments/tiny-quick").iterdir()} == {
@@ -76,13 +86,15 @@ def test_third_party_plugins_are_measured_afresh_once_edited(ltga, table, tmp_pa
     (info := tmp_path / "theirs-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: theirs\nVersion: 1\n")
     (info / "entry_points.txt").write_text(ENTRY_POINTS)
-    (tmp_path / "theirs.py").write_text(PLUGIN)
+    (package := tmp_path / "theirs").mkdir()
+    (package / "__init__.py").write_text("from theirs.inner import near, ones")
+    (package / "inner.py").write_text(PLUGIN)
     (tmp_path / "theirs.toml").write_text(THEIRS)
     ltga.environment["PYTHONPATH"] = str(tmp_path)
     ltga("experiment theirs.toml --workers 1")
     assert [row["success"] for row in table("experiments/theirs-quick/runs.csv")] == ["True"] * 2
     assert "2 runs" in ltga("experiment theirs.toml --report-only").stdout
-    (tmp_path / "theirs.py").write_text(PLUGIN.replace("1.0", "2.25"))
+    (package / "inner.py").write_text(PLUGIN.replace("1.0", "2.25"))
     assert "0 runs" in ltga("experiment theirs.toml --report-only").stdout
 
 

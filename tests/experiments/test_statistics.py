@@ -5,7 +5,7 @@ import pytest
 
 from ltga.experiments.bisection import smallest_population
 from ltga.experiments.rows import Row
-from ltga.experiments.statistics import fit, geometric_mean, ratios, samples_of
+from ltga.experiments.statistics import fit, geometric_mean, growths, ratios, samples_of
 from ltga.experiments.tables import summary
 
 
@@ -74,6 +74,13 @@ def test_a_size_with_a_failure_is_left_out_of_fits():
 
 def test_ratios_pair_instances():
     assert ratios({1: {0: 6, 1: 8}, 2: {0: 1}, 3: {0: 1}}, {1: {1: 2}, 3: {1: 1}}) == {1: {1: 4}}
+
+
+def test_growth_is_also_fitted_on_each_side_of_the_middle_size():
+    bent = {n: {0: min(n**3, 16 * n)} for n in (1, 2, 4, 8, 16)}
+    found = growths(bent, "polynomial")
+    assert [found[name].value for name in found] == pytest.approx([2, 3, 1])
+    assert math.isnan(growths({4: {0: 1}}, "polynomial")["b"].value)
 
 
 def test_equal_values_do_not_grow():

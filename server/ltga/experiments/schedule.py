@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,7 +10,7 @@ from ltga.core.errors import LtgaError
 from ltga.core.text import describe
 from ltga.experiments.design import Design
 from ltga.experiments.findings import Cell, Findings, all_examples, cells_of
-from ltga.experiments.store import Store, Task, key_of
+from ltga.experiments.store import Store, Task, answer_under, key_of
 from ltga.experiments.tasks import Trial
 from ltga.experiments.workers import Workers
 
@@ -46,13 +47,13 @@ class _Queue:
         self._waiting: dict[bytes, list[Callable[[], None]]] = {}
 
     def add(self, task: Task, then: Callable[[], None]) -> None:
-        if key_of(task) in self._waiting:
-            self._waiting[key_of(task)].append(then)
+        if (key := key_of(task)) in self._waiting:
+            self._waiting[key].append(then)
         elif self._store.get(task) is not None:
             then()
         else:
-            self._running[self._workers.submit(task)] = task
-            self._waiting[key_of(task)] = [then]
+            self._running[self._workers.submit(partial(answer_under, key, task))] = task
+            self._waiting[key] = [then]
 
     def drain_to(self, count: int) -> None:
         while len(self._running) > count:

@@ -33,6 +33,9 @@ class Estimate(NamedTuple):
             return Estimate(*np.exp(self).tolist())
 
 
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
 class Fit(NamedTuple):
     """a * size**b, or for exponential growth a * b**size."""
 
@@ -82,6 +85,15 @@ def fit(samples: Samples, growth: str) -> Fit | None:
     line, errors = _regress(design, np.log(values))
     intercept, slope = (_within(*pair, len(sizes) - 2) for pair in zip(line, errors, strict=True))
     return Fit(intercept.exp(), slope if is_power else slope.exp())
+
+
+def growths(samples: Samples, growth: str) -> dict[str, Estimate]:
+    """The fitted b over all sizes, and up to and from the middle one, which shows a bend."""
+    sizes = sorted(samples)
+    middle = len(sizes) // 2
+    parts = {"b": sizes, "b_smaller": sizes[: middle + 1], "b_larger": sizes[middle:]}
+    curves = {name: fit({n: samples[n] for n in part}, growth) for name, part in parts.items()}
+    return {name: curve.b if curve else UNKNOWN for name, curve in curves.items()}
 
 
 def _regress(design: Numbers, values: Numbers) -> tuple[Numbers, Numbers]:

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from functools import cache
-from importlib.metadata import entry_points, version
+from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -42,18 +42,35 @@ class Store:
 
 
 def key_of(task: Task) -> bytes:
-    """An answer is not reused once its plugin's file has been edited, or ltga upgraded."""
+    """An answer is not reused once the code of ltga or of its plugins has changed."""
     metric = None if isinstance(task, Optimum) else task.settings.get("metric")
-    return _encode([task, _edition("problems", task.case.plugin), _edition("metrics", metric)])
+    packages = ["ltga", *_packages("problems", task.case.plugin), *_packages("metrics", metric)]
+    return _encode([task, list(map(_digest, packages))])
+
+
+def answer_under(key: bytes, task: Task) -> Any:
+    """What a worker runs: its answer is stored under a key that names the caller's code."""
+    if key_of(task) != key:
+        raise LtgaError("a worker has another version of ltga or of a plugin; install the same")
+    return task()
 
 
 @cache
-def _edition(kind: str, plugin: str | None) -> str:
-    digest = hashlib.sha256(version("ltga").encode())
-    for entry in entry_points(group=f"ltga.{kind}", name=plugin or ""):
-        if (module := find_spec(entry.module)) and module.origin:
-            digest.update(Path(module.origin).read_bytes())
-    return digest.hexdigest()[:16]
+def _packages(kind: str, plugin: str | None) -> list[str]:
+    entries = entry_points(group=f"ltga.{kind}", name=plugin or "")
+    return sorted({entry.module.partition(".")[0] for entry in entries})
+
+
+@cache
+def _digest(package: str) -> str:
+    """Of all its Python files, wherever they are installed."""
+    files: list[Path] = []
+    if (spec := find_spec(package)) and spec.submodule_search_locations:
+        files = [f for root in spec.submodule_search_locations for f in Path(root).rglob("*.py")]
+    elif spec and spec.origin:
+        files = [Path(spec.origin)]
+    digests = {hashlib.sha256(file.read_bytes()).digest() for file in files if file.is_file()}
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
 
 
 def _encode(value: Any) -> bytes:

@@ -8,7 +8,16 @@ from typing import Any
 
 from ltga.experiments.design import Design
 from ltga.experiments.rows import Row
-from ltga.experiments.statistics import MEASURES, Estimate, fit, geometric_mean, ratios, samples_of
+from ltga.experiments.statistics import (
+    MEASURES,
+    Estimate,
+    Samples,
+    fit,
+    geometric_mean,
+    growths,
+    ratios,
+    samples_of,
+)
 
 Record = dict[str, Any]
 
@@ -50,7 +59,7 @@ def fits(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
                         "smallest": min(samples),
                         "largest": max(samples),
                         **_columns("a", curve.a),
-                        **_columns("b", curve.b),
+                        **_growth_columns("", samples, family.growth),
                     }
 
 
@@ -62,7 +71,6 @@ def comparisons(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
             samples = {label: samples_of(rows, family.label, label, measure) for label in labels}
             for method, baseline in ((m, b) for i, m in enumerate(labels) for b in labels[:i]):
                 if paired := ratios(samples[method], samples[baseline]):
-                    curve = fit(paired, family.growth)
                     yield {
                         "problem": family.label,
                         "method": method,
@@ -70,7 +78,7 @@ def comparisons(design: Design, rows: Sequence[Row]) -> Iterator[Record]:
                         "measure": measure,
                         "size": max(paired),
                         **_columns("ratio", geometric_mean([*paired[max(paired)].values()])),
-                        **_columns("ratio_b", curve.b if curve else Estimate(*[math.nan] * 3)),
+                        **_growth_columns("ratio_", paired, family.growth),
                     }
 
 
@@ -82,6 +90,13 @@ def _cost_at_best_cutoff(runs: Sequence[Row]) -> float:
         if run.success:
             least = min(least, (spent + (len(runs) - done) * run.evaluations) / successes)
     return least
+
+
+def _growth_columns(prefix: str, samples: Samples, growth: str) -> Record:
+    record: Record = {}
+    for name, estimate in growths(samples, growth).items():
+        record |= _columns(prefix + name, estimate)
+    return record
 
 
 def _columns(name: str, estimate: Estimate) -> Record:
