@@ -34,7 +34,7 @@ def read_graph(file: Instance, format: str | None, heading: bool | None) -> Grap
     rows = file.rows(comments="c%")
     if chosen == "pairs":
         edges, names = read_pairs(file, heading)
-        edges = _once_if_mirrored(edges)
+        edges = _undirected(edges) if _is_adjacency_list(edges) else edges
     elif chosen == "matrix":
         matrix, names = read_matrix(file)
         edges = _undirected(matrix)
@@ -103,10 +103,11 @@ def _without_marks(rows: Rows) -> Rows:
             raise unexpected(line, "an edge, 'e FIRST SECOND'", words)
 
 
-def _once_if_mirrored(edges: Edges) -> Edges:
-    """Adjacency lists have every edge from both of its ends. Any other repeats add up."""
+def _is_adjacency_list(edges: Edges) -> bool:
+    """Whether most edges are listed from both ends alike. One slip must not double the rest."""
     once, backwards = edges.halves()
-    return once if ((once.weights == backwards) | once.loops).all() else edges
+    mirrored = (once.weights == backwards) & (backwards != 0)
+    return bool(2 * mirrored.sum() > (~once.loops).sum())
 
 
 def _undirected(matrix: Matrix) -> Edges:
