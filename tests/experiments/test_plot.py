@@ -9,7 +9,7 @@ from ltga.cli.app import ltga as command
 from ltga.core.progress import Csv, JsonLines
 from ltga.core.text import json_line
 from ltga.core.update import Merge
-from ltga.engine import SpecError, additive_problem, solve
+from ltga.engine import Result, SpecError, additive_problem, solve
 from ltga.experiments.pictures.interactions import draw_distances, draw_groups
 from ltga.experiments.pictures.tree import draw_tree
 from ltga.experiments.saved_run import SavedRun
@@ -150,3 +150,12 @@ def test_bad_input_is_named(plot, tmp_path, picture, content, message):
 def test_a_result_that_was_indented_can_be_read(result, tmp_path):
     (tmp_path / "pretty.json").write_text(json_line(result).replace(', "', ',\n  "'))
     assert SavedRun.read(str(tmp_path / "pretty.json")) == SavedRun.of(result)
+
+
+def test_groups_keep_their_names_where_the_best_has_inactive_variables():
+    tree, groups = [Merge(0, 1, 0), Merge(2, 3, 1)], [["b", "c"]]
+    values = {"a": 0, "c": 1}
+    run = SavedRun.of(
+        Result(1, [0, 0, 1], "target", 0, best_values=values, tree=tree, interactions=groups)
+    )
+    assert [[run.group_names[place] for place in group] for group in run.groups] == groups

@@ -12,6 +12,7 @@ import pytest
 from tests.support.server import ServerProcess
 
 from ltga.core.errors import SpecError
+from ltga.engine import Problem, Term, additive_problem, join_terms
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "plugin"
 
@@ -124,3 +125,13 @@ def test_the_command_line_reports_a_broken_plugin(broken_site):
     assert listed.returncode == 0
     assert "maxcut" in listed.stdout
     assert "no_such_module" in listed.stdout + listed.stderr
+
+
+def test_joined_terms_keep_their_constraints(landscape):
+    terms = [
+        Term([0], [1, 2]),
+        Term([0, 1], violations=[4, 0, 5], weights=[-1, 1]),
+        Term([1], [0, 7]),
+    ]
+    joined = join_terms([additive_problem(2, [term]).terms for term in terms])
+    assert landscape(Problem(2, terms=joined)) == landscape(additive_problem(2, terms))

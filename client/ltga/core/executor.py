@@ -48,8 +48,3 @@ def calls_on(executor: Executor) -> ExecutorCalls:
         raise SpecError(f"executor must be a concurrent.futures executor, not {executor!r:.80}")
     is_dask = hasattr(getattr(executor, "_client", None), "subscribe_topic")
     return DaskCalls(executor) if is_dask else ExecutorCalls(executor)
-
-
-def worker_count(executor: Executor) -> int | None:
-    """How many calls it works on at once, if it can tell."""
-    return calls_on(executor).workers

@@ -70,15 +70,20 @@ def pack_terms(
 
 
 def join_terms(parts: Sequence[Terms]) -> Terms:
-    """The sum of several sets of terms, which have no violations and no negative strides."""
+    """The sum of several sets of terms."""
     shifts = offsets([len(part.values) for part in parts])
     bases = [part.bases + shift for part, shift in zip(parts, shifts, strict=False)]
+    violations = [
+        part.violations if len(part.violations) else np.broadcast_to(0.0, len(part.values))
+        for part in parts
+    ]
     return pack_terms(
         offsets(np.concatenate([np.diff(part.starts) for part in parts])),
         np.concatenate([part.members for part in parts]),
         np.concatenate([part.strides for part in parts]),
         np.concatenate([*bases, shifts[-1:]]),
         np.concatenate([part.values for part in parts]),
+        np.concatenate(violations) if any(len(part.violations) for part in parts) else (),
     )
 
 

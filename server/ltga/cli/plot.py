@@ -90,7 +90,7 @@ def interactions(source: str, path: Path, client: Client) -> None:
 
     run = _load(source, client)
     if run.groups:
-        draw_groups(path, run.groups, run.names, source)
+        draw_groups(path, run.groups, run.group_names, source)
     elif run.tree:
         _warn_if_converged(run)
         draw_distances(path, run.tree, run.names, source)

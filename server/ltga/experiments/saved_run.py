@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 import msgspec
 
@@ -23,6 +24,7 @@ class SavedRun:
     names: list[str] = field(default_factory=list)  # positions, where the variables have none
     tree: list[Merge] = field(default_factory=list)
     groups: list[list[int]] = field(default_factory=list)  # that were learned to interact
+    group_names: list[str] = field(default_factory=list)  # what the numbers in `groups` stand for
 
     @classmethod
     def of(cls, *records: Result | Update) -> SavedRun:
@@ -34,7 +36,13 @@ class SavedRun:
             run.tree = record.tree or run.tree
             if isinstance(record, Result):
                 run.history = list(record.history) or run.history
-                run.groups = _positions(record.interactions, run.names)
+                # The best solution names only its active variables, and a group may hold others.
+                groups = [list(map(str, group)) for group in record.interactions]
+                places = {
+                    name: at for at, name in enumerate(dict.fromkeys(chain(run.names, *groups)))
+                }
+                run.group_names = list(places)
+                run.groups = [[places[name] for name in group] for group in groups]
             else:
                 run.history.append(record)
         run.history = [update for update in run.history if update.best_fitness is not None]
@@ -69,11 +77,3 @@ def _csv_records(text: str) -> Iterable[Update]:
     for row in rows:
         numbers = {name: row[name] for name in MEASURES if row.get(name)}
         yield msgspec.convert(numbers, Update, strict=False)
-
-
-def _positions(groups: list[list[int | str]], names: list[str]) -> list[list[int]]:
-    positions = {name: position for position, name in enumerate(names)}
-    try:
-        return [[positions[str(variable)] for variable in group] for group in groups]
-    except KeyError as error:
-        raise SpecError(f"its interactions hold {error}, which is no variable") from None
