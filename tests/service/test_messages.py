@@ -13,10 +13,11 @@ from ltga.core.plugin_info import PluginInfo
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import SCALAR_SETTINGS, Settings
 from ltga.core.spec import ProblemSpec
-from ltga.core.update import Merge, Update
+from ltga.core.update import FrontChange, Merge, Point, Update
 from ltga.v1 import run_pb2, spec_pb2
 
 MESSAGES = {mirrored: message for message, mirrored in MIRRORS.items()}
+TWO = {"z": "minimize", "a": "maximize"}
 VALUES = {"on": True, "depth": 3, "rate": 2.0, "kind": "3", "off": False, "none": 0, "": ""}
 
 
@@ -28,7 +29,9 @@ def round_trip(value):
 @pytest.mark.parametrize("mirrored", MESSAGES)
 def test_a_message_has_the_fields_of_its_dataclass(mirrored):
     fields = MESSAGES[mirrored].DESCRIPTOR.fields_by_name
-    assert set(fields) == {field.name for field in dataclasses.fields(mirrored)}
+    assert set(fields) - {"best_fitness_values"} == {
+        field.name for field in dataclasses.fields(mirrored)
+    }
     for field in dataclasses.fields(mirrored):
         if field.default is None or (mirrored is Settings and field.metadata):
             assert fields[field.name].has_presence or fields[field.name].is_repeated, field.name
@@ -57,6 +60,10 @@ def test_every_setting_travels_exactly(setting):
         Settings(interactions=[[0, 3], ["a", "b"]], metric_parameters={"linkage": "x"}),
         ProblemSpec("maxcut", {}, b"", "empty.txt"),
         ProblemSpec("trap", {"n": "5"}),
+        Settings(objectives=TWO, reference=[2, -1.5], warm_start=[([0], {"a": 1, "z": 0})]),
+        Update(best_fitness=(0.0, 1.0), hypervolume=0.0, front=FrontChange(whole=True)),
+        Update(front_size=1, reference=(1.0, 2.0), front=FrontChange([Point(0, (0.0, 3.0))], [7])),
+        Result((1.0, 2.0), [1], StopReason.TARGET, 1, objectives=TWO, hypervolume=2.0),
         Update(),
         Update(best_fitness=0.0, best_solution=[0, 255], tree=[Merge(0, 1, 0.1)], notice="é"),
         Result(None, [], StopReason.FAILED, 0, maximize=False, feasible=False, error="why"),

@@ -1,6 +1,7 @@
 """Conversion between the core's dataclasses and their messages, by the names of their fields.
 
-A new field of a dataclass needs only a field of the same name in its message.
+A new field of a dataclass needs only a field of the same name in its message. A fitness of
+several objectives has a second one, whose name ends in `_values`.
 """
 
 import dataclasses
@@ -17,6 +18,7 @@ from google.protobuf.message import Message
 
 from ltga.client.run import Run, RunState
 from ltga.core.errors import SpecError
+from ltga.core.objectives import Objectives
 from ltga.core.parameter import Parameter, Scalar
 from ltga.core.plugin_info import PluginInfo
 from ltga.core.result import Result, StopReason
@@ -24,7 +26,7 @@ from ltga.core.settings import Settings
 from ltga.core.spec import ProblemSpec
 from ltga.core.start import Start
 from ltga.core.text import fields_of
-from ltga.core.update import Merge, Update
+from ltga.core.update import FrontChange, Merge, Point, Update
 from ltga.v1 import optimizer_pb2, run_pb2, spec_pb2
 
 M = TypeVar("M", bound=Message)
@@ -37,17 +39,22 @@ MIRRORS: dict[type[Message], type[Any]] = {
     run_pb2.Run: Run,
     run_pb2.Update: Update,
     run_pb2.Merge: Merge,
+    run_pb2.FrontChange: FrontChange,
+    run_pb2.Point: Point,
     run_pb2.Result: Result,
     optimizer_pb2.Plugin: PluginInfo,
     optimizer_pb2.Parameter: Parameter,
 }
 ENUMS: dict[str, type[StrEnum]] = {"StopReason": StopReason, "RunState": RunState}
 # The repeated fields that their dataclass does not keep in a list.
-_COLLECTIONS: dict[str, type[Any]] = {
+_COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "parameters": tuple,
     "choices": tuple,
     "best_values": dict,
     "importance": dict,
+    "objectives": lambda pairs: _objectives(list(pairs)),
+    "reference": tuple,
+    "fitness": tuple,
 }
 
 
@@ -62,7 +69,9 @@ def from_message(message: Message, kind: type[T]) -> T:
     given: dict[str, Any] = {}
     for field, optional in _fields(message.DESCRIPTOR):
         value = getattr(message, field.name)
-        if field.has_presence and not message.HasField(field.name):
+        if field.name == "best_fitness":
+            given[field.name] = read_fitness(message, field.name)
+        elif field.has_presence and not message.HasField(field.name):
             if not optional:
                 given[field.name] = None
         elif not (optional and field.is_repeated and not value):
@@ -72,6 +81,12 @@ def from_message(message: Message, kind: type[T]) -> T:
 
 def read_field(message: Message, name: str) -> Any:
     return _read(message.DESCRIPTOR.fields_by_name[name], getattr(message, name))
+
+
+def read_fitness(message: Message, name: str = "fitness") -> Any:
+    """A tuple, a number or None."""
+    several = tuple(getattr(message, f"{name}_values"))
+    return several or (getattr(message, name) if message.HasField(name) else None)
 
 
 @functools.cache
@@ -108,13 +123,16 @@ def _write(message: Message, name: str, value: Any) -> None:
         elif field.message_type:
             getattr(message, name).SetInParent()
             _fill(getattr(message, name), value)
+        elif name.endswith("fitness") and isinstance(value, tuple | list):
+            getattr(message, f"{name}_values").extend(value)
+            setattr(message, name, value[0])
         elif field.enum_type:
             setattr(message, name, _enum_numbers(field.enum_type)[value])
         else:
             setattr(message, name, _text(value) if field.type == field.TYPE_STRING else value)
     except SpecError:
         raise
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
         raise SpecError(f"{name} cannot be {value!r:.80}: {error}") from None
 
 
@@ -127,6 +145,8 @@ def _write_many(field: Field, container: Any, values: Any) -> None:
     elif field.message_type.fields_by_name["value"].message_type:
         for key, value in values.items():
             _fill(container[key], value)
+    elif field.name == "reference":
+        container.update(values)
     else:
         container.update({key: _text(value) for key, value in values.items() if value is not None})
 
@@ -200,7 +220,7 @@ def _write_start(message: spec_pb2.Start, start: Start) -> None:
         # True and 1.0 are positions to the engine, but not to protobuf.
         message.solution.extend(int(at) if at == int(at) else at for at in start.solution)
     if start.fitness is not None:
-        message.fitness = start.fitness
+        _write(message, "fitness", start.fitness)
     message.violation = start.violation
 
 
@@ -208,8 +228,23 @@ def _read_start(message: spec_pb2.Start) -> Start:
     if message.solution and message.values:
         raise SpecError("warm_start: give a solution or values, not both")
     values = {name: _read_scalar(value) for name, value in message.values.items()}
-    fitness = message.fitness if message.HasField("fitness") else None
-    return Start(values or list(message.solution), fitness, message.violation)
+    return Start(values or list(message.solution), read_fitness(message), message.violation)
+
+
+def _write_objective(message: spec_pb2.Objective, pair: tuple[str, str]) -> None:
+    message.name, message.maximize = pair[0], pair[1] == "maximize"
+
+
+def _read_objective(message: spec_pb2.Objective) -> tuple[str, str]:
+    if not message.HasField("maximize"):
+        raise SpecError(f"the objective {message.name!r:.80} must set maximize to true or false")
+    return message.name, "maximize" if message.maximize else "minimize"
+
+
+def _objectives(pairs: list[tuple[str, str]]) -> Objectives:
+    if len(objectives := Objectives(pairs)) < len(pairs):
+        raise SpecError("two objectives have the same name")
+    return objectives
 
 
 def _write_interaction(message: spec_pb2.Interaction, group: Sequence[Any]) -> None:
@@ -233,6 +268,7 @@ _WRITERS: dict[str, Callable[[Any, Any], None]] = {
     "Scalar": _write_scalar,
     "NamedValue": _write_named_value,
     "Start": _write_start,
+    "Objective": _write_objective,
     "Interaction": _write_interaction,
     "Importance": _write_importance,
     "Timestamp": lambda message, time: message.FromDatetime(time),
@@ -241,6 +277,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "Scalar": _read_scalar,
     "NamedValue": lambda message: (message.name, _read_scalar(message.value)),
     "Start": _read_start,
+    "Objective": _read_objective,
     "Interaction": lambda message: [*message.positions, *message.names],
     "Importance": _read_importance,
     "Timestamp": lambda message: message.ToDatetime(UTC),

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ltga.client.messages import read_field, to_message
+from ltga.core.answers import write_extras
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.function import write_extras
 from ltga.v1 import study_pb2 as api
 
 Subject = int | Mapping[Any, Any] | Sequence[int]  # a trial's id, or values, or a solution

@@ -11,8 +11,8 @@ from ltga.client.connection import Connection
 from ltga.client.messages import read_field, to_message
 from ltga.client.outcomes import write_outcome
 from ltga.client.run import Run
+from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
-from ltga.core.function import told_answer
 from ltga.core.plain import plain_mapping
 from ltga.core.result import Result, StopReason
 from ltga.core.trials.entry import Entry

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ltga.core.answers import read_fitness
 from ltga.core.errors import SpecError
-from ltga.core.function import read_fitness
 from ltga.core.limits import check_limit
+from ltga.core.objectives import Objectives
 from ltga.core.problem import Problem
-from ltga.core.term_list import TermList
+from ltga.core.term_list import Column, Layout, ObjectiveTerms, TermList
 from ltga.core.text import describe
 from ltga.core.variables import Variables
 from ltga.core.variables_file import as_variables
@@ -32,31 +33,38 @@ class Term:
     in C order, or are a function with an argument for each variable. With `weights`, they depend
     only on the weighted sum of the values' positions: they hold a number for every sum from the
     least to the greatest, or are a function of the sum.
+
+    In a problem with several objectives, `objective` names the one that `table` adds to.
     """
 
     variables: Sequence[Any]
     table: Table | None = None
     violations: Table | None = None
     weights: Sequence[int] | None = None
+    objective: str | None = None
 
 
 def additive_problem(
     variables: Any,
     terms: Iterable[Term | tuple[Any, ...]] | Mapping[Any, Table],
     *,
-    maximize: bool = True,
+    maximize: bool | None = None,
+    objectives: Mapping[str, str] | None = None,
 ) -> Problem:
     """The sum of `terms`. A function is called now, once for each entry of its table."""
     parsed = as_variables(variables)
-    listed = TermList(parsed)
+    if objectives and maximize is not None:
+        raise SpecError("each objective has its own direction; leave out maximize")
+    listed = ObjectiveTerms(parsed, Objectives.parse(objectives))
     for number, term in enumerate(terms.items() if isinstance(terms, Mapping) else terms):
         try:
-            add_term(listed, term if isinstance(term, Term) else Term(*term), parsed)
+            given = term if isinstance(term, Term) else Term(*term)
+            listed.add(given.objective, *laid_out(listed.first, given, parsed))
         except SpecError as error:
             raise type(error)(f"terms[{number}]: {error}") from error.__cause__
         except (TypeError, ValueError, OverflowError) as error:
             raise SpecError(f"terms[{number}] is not variables with a table: {error}") from None
-    return Problem(parsed, maximize, listed.terms())
+    return listed.problem(maximize is None or bool(maximize))
 
 
 def members_of(term: Term, variables: Variables) -> list[int]:
@@ -68,7 +76,8 @@ def members_of(term: Term, variables: Variables) -> list[int]:
     return variables.members(given)
 
 
-def add_term(listed: TermList, term: Term, variables: Variables) -> None:
+def laid_out(listed: TermList, term: Term, variables: Variables) -> tuple[Layout, Column, Column]:
+    """Its layout, its table and its violations."""
     weights = None if term.weights is None else list(map(operator.index, term.weights))
     layout = listed.layout_of(members_of(term, variables), weights)
     axes: list[Sequence[Any]]
@@ -78,12 +87,10 @@ def add_term(listed: TermList, term: Term, variables: Variables) -> None:
         axes = [variables.listed_values(member) for member in layout.members]
     else:
         axes = [range(variables.sizes[member]) for member in layout.members]
-    listed.add(layout, *_tables(term, axes))
+    return layout, *_tables(term, axes)
 
 
-def _tables(
-    term: Term, axes: list[Sequence[Any]]
-) -> tuple[Sequence[float] | None, Sequence[float] | None]:
+def _tables(term: Term, axes: list[Sequence[Any]]) -> tuple[Column, Column]:
     violations = None if term.violations is None else _entries(term.violations, axes)
     if not callable(term.table):
         return None if term.table is None else _entries(term.table, axes), violations

@@ -1,12 +1,15 @@
 """From what a user passes to `solve`, to a problem, and from that to what a server takes."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from ltga.core.constraint_terms import constrained
 from ltga.core.dimod_model import dimod_problem, is_dimod_model
 from ltga.core.errors import SpecError
+from ltga.core.objectives import Objectives
 from ltga.core.problem import Problem
+from ltga.core.settings import Settings
 from ltga.core.space_file import read_space, write_space
 from ltga.core.spec import ProblemSpec
 from ltga.core.tables_json import write_tables
@@ -34,14 +37,36 @@ def _problem_of(given: Any, variables: Any, batch: bool) -> Problem:
             "a function needs variables: a count of bits, a list of alphabet sizes, names with "
             "their values, or the path of a TOML or JSON file"
         )
-    constraints = None
+    constraints, objectives = None, Objectives()
     if isinstance(variables, str | os.PathLike):
-        variables, constraints = from_file(variables, read_space)
-    return Problem(variables, function=given, batch=batch, constraints=constraints)
+        variables, constraints, objectives = from_file(variables, read_space)
+    return Problem(
+        variables, function=given, batch=batch, constraints=constraints, objectives=objectives
+    )
+
+
+def with_objectives(problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
+    """Both with the objectives that either declares. The settings may change their directions."""
+    own, objectives = problem.objectives, settings.objectives or problem.objectives
+    if own and own.names != objectives.names:
+        raise SpecError(
+            f"this problem's objectives are {', '.join(own)}, not {', '.join(objectives)}"
+        )
+    if not objectives:
+        if settings.reference:
+            raise SpecError("reference goes with objectives, and this run has only one")
+        return problem, settings
+    if settings.target is not None and not settings.reference:
+        raise SpecError(
+            "with several objectives, target is a hypervolume, and needs the reference point "
+            "that it is measured from"
+        )
+    problem = problem if own == objectives else replace(problem, objectives=objectives)
+    return problem, replace(settings, objectives=objectives)
 
 
 def spec_of(problem: Problem) -> ProblemSpec:
-    """A `remote` spec has no direction: send `problem.maximize` with the settings."""
+    """A `remote` spec has no directions: send the problem's with the settings."""
     if problem.source is not None:
         return problem.source
     if problem.terms is not None:

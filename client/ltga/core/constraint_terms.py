@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ltga.core.additive import Term, add_term, members_of
+from ltga.core.additive import Term, laid_out, members_of
 from ltga.core.codec import Rows
 from ltga.core.constraints import Computed, Constraints
 from ltga.core.errors import LtgaError, SpecError
@@ -34,7 +34,7 @@ def constraints_of(variables: Variables, terms: Iterable[Term]) -> Constraints:
             if callable(term.violations) and not _fits_table(term, members, variables):
                 called.append((number, members, term.violations))
             else:
-                add_term(listed, term, variables)
+                listed.add(*laid_out(listed, term, variables))
         except SpecError as error:
             raise type(error)(f"constraints[{number}]: {error}") from error.__cause__
         except (TypeError, ValueError, OverflowError) as error:

@@ -1,9 +1,7 @@
-"""Calling a user's Python function: what it is given, and what it may answer."""
+"""Calling a user's Python function: what it is given, and what becomes of its exceptions."""
 
-import json
-import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,98 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ltga.core.answers import read_answer, read_batch
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer, Answers
 from ltga.core.problem import Problem
 from ltga.core.text import describe
 from ltga.core.variables import Solution, Variables
-
-MAX_EXTRAS_BYTES = 2**20
-_NUMBERS = float, int, np.integer, np.floating
-
-
-def read_fitness(answer: Any) -> tuple[float, float]:
-    """From a number, a (fitness, violation) pair, or a dict with those two keys."""
-    match answer:
-        case float() | int():
-            return float(answer), 0.0
-        case {"error": error} if error:
-            raise ValueError(error)
-        case {"fitness": value}:
-            # A misspelt violation must not pass for none.
-            for key in answer.keys() - {"fitness", "violation", "extras", "error"}:
-                raise ValueError(
-                    f"an answer has fitness, violation, extras or error, not {key!r:.80}"
-                )
-            return _number(value), _violation(answer.get("violation", 0.0))
-        case [value, violation]:
-            return _number(value), _violation(violation)
-        case [value]:
-            return _number(value), 0.0
-        case None | str() | bytes() | list() | tuple() | dict():
-            raise TypeError(f"expected a fitness or (fitness, violation), not {answer!r:.80}")
-    return _number(answer), 0.0
-
-
-def _number(given: Any) -> float:
-    """A model's prediction for one row is an array of one element."""
-    if not isinstance(given, np.ndarray):
-        return float(given)
-    if given.size != 1:
-        raise TypeError(f"expected one number, not an array of the shape {given.shape}")
-    return float(_numbers(given).item())
-
-
-def _violation(given: Any) -> float:
-    """Of several constraints, only those that are broken count."""
-    if isinstance(given, list | tuple | np.ndarray):
-        return float(np.maximum(_numbers(given), 0.0).sum())
-    return float(given)
-
-
-def _numbers(given: Any) -> NDArray[np.float64]:
-    """A masked entry is NaN, and so a failed evaluation."""
-    if isinstance(given, list | tuple) and any(np.ma.isMaskedArray(entry) for entry in given):
-        return np.array(list(map(_numbers, given)))
-    if np.ma.isMaskedArray(given):
-        given = np.ma.filled(given.astype(np.float64), math.nan)
-    return np.array(given, np.float64)
-
-
-def read_answer(answer: Any) -> Answer:
-    """From what `read_fitness` takes, where a dict may also have `extras` or an `error`."""
-    if isinstance(answer, _NUMBERS):
-        return Answer(float(answer))
-    if not isinstance(answer, Mapping):
-        return Answer(*read_fitness(answer))
-    extras = "" if answer.get("extras") is None else write_extras(answer["extras"])
-    if error := answer.get("error"):
-        return Answer.failure(str(error), extras)
-    return Answer(*read_fitness(answer), extras=extras)
-
-
-def told_answer(given: Any) -> Answer:
-    """What a study is told is the caller's own input, so nonsense is refused and not recorded."""
-    try:
-        return given if isinstance(given, Answer) else read_answer(given)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise SpecError(f"{error}; a failure is told as NaN or {{'error': text}}") from None
-
-
-def write_extras(extras: Any) -> str:
-    """As JSON. What JSON lacks becomes text, which is better than losing the evaluation."""
-    text = json.dumps(_plain(extras), separators=(",", ":"), default=str)
-    if len(text) > MAX_EXTRAS_BYTES:
-        raise ValueError(f"extras take {len(text):,} bytes, past the limit of {MAX_EXTRAS_BYTES:,}")
-    return text
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(key): _plain(entry) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 @dataclass(frozen=True)
@@ -112,14 +24,16 @@ class UserFunction:
     function: Callable[..., Any]
     variables: Variables
     batch: bool = False
+    objectives: tuple[str, ...] = ()  # their names, if there are several
 
     @classmethod
     def of(cls, problem: Problem) -> "UserFunction":
         if problem.function is None:
             raise SpecError("only a function can be evaluated this way, and this problem has none")
-        if problem.batch or not hasattr(problem.function, "py_func"):
-            return cls(problem.function, problem.variables, problem.batch)
-        return cls(partial(_call_njit, replace(problem, constraints=None)), problem.variables)
+        function = problem.function
+        if hasattr(function, "py_func") and not problem.batch:
+            function = partial(_call_njit, replace(problem, constraints=None))
+        return cls(function, problem.variables, problem.batch, problem.objectives.names)
 
     def evaluate_one(self, candidate: Solution) -> Answer:
         """For a function that is not `batch`."""
@@ -129,7 +43,7 @@ class UserFunction:
         )
         began = time.perf_counter()
         try:
-            answer = read_answer(self.function(given))
+            answer = read_answer(self.function(given), self.objectives)
         except Exception as error:
             answer = Answer.failure(describe(error))
         answer.duration = time.perf_counter() - began
@@ -141,12 +55,16 @@ class UserFunction:
         return Answers.of(ids, map(self.evaluate_one, candidates))
 
     def _evaluate_together(self, ids: NDArray[np.int64], candidates: NDArray[np.uint8]) -> Answers:
+        if len(ids) == len(self.objectives):
+            # In a square answer, a row for each candidate looks like one for each objective.
+            halves = map(self.evaluate, np.split(ids, [1]), np.split(candidates, [1]))
+            return Answers.of(ids, (answer for half in halves for answer in half.each()))
         named = self.variables.named
         rows = map(self.variables.values_of, candidates.tolist()) if named else None
         began = time.perf_counter()
         try:
             answer = self.function(candidates.astype(np.int64) if rows is None else list(rows))
-            answers = _read_batch(answer, ids)
+            answers = read_batch(answer, ids, self.objectives)
         except Exception as error:
             if len(ids) > 1:
                 # One bad candidate must not fail the others, whose company is a matter of timing.
@@ -173,24 +91,3 @@ def _call_njit(problem: Problem, candidate: Any) -> Any:
     if takes_data(function):
         return function(given, problem.integers, problem.reals)
     return function(given)
-
-
-def _read_batch(answer: Any, ids: NDArray[np.int64]) -> Answers:
-    count = len(ids)
-    if isinstance(answer, list) and any(isinstance(entry, dict) for entry in answer):
-        if len(answer) != count:
-            raise ValueError(f"expected {count} answers, not {len(answer)}")
-        return Answers.of(ids, map(read_answer, answer))
-    paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) > 0
-    values, violations = answer if paired else (answer, np.zeros(count))
-    values, violations = _numbers(values), _numbers(violations)
-    if values.shape == (count, 1):
-        values = values[:, 0]
-    if violations.ndim == 2 and len(violations) == count:
-        violations = np.maximum(violations, 0.0).sum(axis=1)
-    if values.shape != (count,) or violations.shape != (count,):
-        raise ValueError(
-            f"expected {count} fitness values, or a tuple of those and {count} violations, "
-            f"not the shape {values.shape}"
-        )
-    return Answers(ids, values, violations)

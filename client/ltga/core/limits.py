@@ -9,6 +9,7 @@ MAX_INSTANCE_BYTES = 2**30  # after decompression
 MAX_POPULATION = 1_000_000
 MAX_PARALLELISM = 4096
 MAX_THREADS = 256
+MAX_FRONT = 1000  # points; a larger Pareto front is thinned
 MAX_EXACT_INTEGER = 2**53 - 1  # what a double, and so JSON and JavaScript, can hold
 
 

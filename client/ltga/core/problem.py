@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
+from ltga.core.objectives import Objectives
 from ltga.core.spec import ProblemSpec
 from ltga.core.terms import Terms
 from ltga.core.variables import Variables
@@ -25,6 +26,9 @@ class Problem:
     - with `batch`, a function of a matrix with a candidate in each row, or of a list of dicts;
     - an njit function of an int64 array;
     - an njit function of a read-only uint8 array, `integers` and `reals`: the fastest.
+
+    With `objectives`, a fitness is a value for each. `terms` are then those of the first objective
+    and of the constraints, and `other_terms` those of the rest.
     """
 
     variables: Variables
@@ -36,6 +40,8 @@ class Problem:
     reals: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
     pool: str | None = None  # the remote evaluators that give the fitness
     constraints: Constraints | None = None  # A candidate that breaks one is never evaluated.
+    objectives: Objectives = field(default_factory=Objectives)
+    other_terms: tuple[Terms, ...] = ()
     # Set on loading, so that a client can send it on. A changed copy of the problem has none.
     source: ProblemSpec | None = field(default=None, init=False)
 
@@ -49,3 +55,18 @@ class Problem:
         object.__setattr__(self, "variables", Variables.parse(self.variables))
         if self.terms is not None and (self.variables.conditions or self.variables.is_wide):
             raise SpecError("terms take no conditional variable, and none with over 256 values")
+        object.__setattr__(self, "objectives", Objectives.parse(self.objectives))
+        object.__setattr__(self, "other_terms", tuple(self.other_terms))
+        if self.objectives:
+            object.__setattr__(self, "maximize", self.objectives.maximizes_first)
+        self._check_other_terms()
+
+    def _check_other_terms(self) -> None:
+        wanted = 0 if self.terms is None else max(len(self.objectives) - 1, 0)
+        if len(self.other_terms) != wanted:
+            raise SpecError(
+                f"this problem has terms for {len(self.other_terms) + 1} objective"
+                f"{'s' * bool(self.other_terms)}, not for {wanted + 1}"
+            )
+        if not all(isinstance(one, Terms) and not one.violations.any() for one in self.other_terms):
+            raise SpecError("other_terms must each be a Terms without violations")

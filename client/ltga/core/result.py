@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from ltga.core.errors import LtgaError
+from ltga.core.objectives import Fitness, Objectives, shown_fitness
 from ltga.core.text import one_line
-from ltga.core.trials.sequence import Trial, Trials
+from ltga.core.trials.sequence import Front, Trial, Trials
 from ltga.core.update import Merge, Update
 
 SHOWN_VARIABLES, LEAST_SHOWN_SHARE = 3, 0.02
@@ -29,9 +30,12 @@ class StopReason(StrEnum):
 
 @dataclass(frozen=True)
 class Result:
-    """If no evaluation succeeded, `best_fitness` is None and `best_solution` is empty."""
+    """If no evaluation succeeded, `best_fitness` is None and `best_solution` is empty.
 
-    best_fitness: float | None
+    With several objectives, the best is that end of `front` which is best in the first.
+    """
+
+    best_fitness: Fitness | None
     best_solution: list[int]
     stop_reason: StopReason
     seed: int
@@ -55,9 +59,20 @@ class Result:
     history: list[Update] = field(default_factory=list, repr=False)  # without solutions and trees
     # Each variable's share of the changes in fitness, by name or position, the greatest first.
     importance: dict[Any, float] = field(default_factory=dict, repr=False)
+    notice: str = ""  # advice on how the run ended
+    # These only with several objectives.
+    objectives: Objectives = field(default_factory=Objectives)
+    front_size: int = 0
+    hypervolume: float | None = None
+    reference: tuple[float, ...] = ()  # the point that the hypervolume is measured from
 
     # No field, so that a result stays small in JSON and in messages.
     trials = Trials()
+
+    @property
+    def front(self) -> Front:
+        """The feasible trials that no other beats in every objective, by the first objective."""
+        return self.trials.front
 
     def top(self, count: int = 10) -> list[Trial]:
         """The best distinct trials, or with terms or a compiled function, solutions kept."""
@@ -69,19 +84,26 @@ class Result:
         return result
 
     def __str__(self) -> str:
-        if self.best_fitness is None:
-            best = "no solution"
-        elif self.feasible:
-            best = f"best fitness {self.best_fitness:.15g}"
-        else:
-            best = f"infeasible: violation {self.best_violation:g}, fitness {self.best_fitness:g}"
         failed = f" ({self.failed_evaluations:,} failed)" if self.failed_evaluations else ""
         is_proved = self.stop_reason is StopReason.EXHAUSTED and not self.failed_evaluations
+        proved = " (no better front exists)" if self.objectives else " (this is the optimum)"
         return (
-            f"{best} after {self.evaluations:,} evaluations{failed} in {self.seconds:.3g} s; "
-            f"stopped: {self.stop_reason}{' (this is the optimum)' * is_proved}; seed {self.seed}"
-            f"{self._most_important()}"
+            f"{self._best()} after {self.evaluations:,} evaluations{failed} "
+            f"in {self.seconds:.3g} s; stopped: {self.stop_reason}{proved * is_proved}; "
+            f"seed {self.seed}{self._most_important()}{self.notice and f'; {self.notice}'}"
         )
+
+    def _best(self) -> str:
+        if self.best_fitness is None:
+            return "no solution"
+        if not self.feasible:
+            fitness = shown_fitness(self.best_fitness, self.objectives.names, 6)
+            return f"infeasible: violation {self.best_violation:g}, {fitness}"
+        if not self.objectives:
+            return f"best fitness {self.best_fitness:.15g}"
+        points = f"{self.front_size:,} point{'s' * (self.front_size != 1)}"
+        names = ", ".join(self.objectives)
+        return f"a front of {points} in {names}, with hypervolume {self.hypervolume or 0:.6g},"
 
     def _most_important(self) -> str:
         shown = [

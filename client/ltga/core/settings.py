@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from ltga.core.declared import convert_fields, declare, parameters_of
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, MAX_POPULATION, MAX_THREADS
+from ltga.core.objectives import Objectives
 from ltga.core.parameter import Scalar
 from ltga.core.start import Start, parse_starts
 
@@ -33,7 +34,9 @@ class Settings:
     mixing_only: bool = declare(bool, "Run the pyramid with none of its other tactics.", False)
     seed: int | None = _count("Makes the run repeatable. Drawn at random if not given.", 0)
 
-    target: float | None = declare(float, "Stop at a feasible fitness at least this good.")
+    target: float | None = declare(
+        float, "Stop at a feasible fitness, or a front's hypervolume, at least this good."
+    )
     max_evaluations: int | None = _count("Stop after this many evaluations.")
     max_seconds: float | None = declare(float, "Stop after this long.", minimum=0)
     max_generations: int | None = _count("Stop after this many generations.")
@@ -56,12 +59,32 @@ class Settings:
     warm_start: Sequence[Start] = ()
     # Groups of variables, by position or name, that are known to interact.
     interactions: Sequence[Sequence[int | str]] = ()
+    # Two to five names, each with its direction. `maximize` is then that of the first.
+    objectives: Objectives = field(default_factory=Objectives)
+    # For each objective, the worst value of interest, from which the hypervolume is measured.
+    reference: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         convert_fields(self, SCALAR_SETTINGS)
         object.__setattr__(self, "warm_start", parse_starts(self.warm_start))
         object.__setattr__(self, "interactions", _parse_groups(self.interactions))
         object.__setattr__(self, "metric_parameters", self.metric_parameters or {})
+        object.__setattr__(self, "objectives", Objectives.parse(self.objectives))
+        object.__setattr__(self, "reference", _parse_reference(self.reference, self.objectives))
+        if self.objectives:
+            self._follow_objectives()
+
+    def _follow_objectives(self) -> None:
+        maximize = self.objectives.maximizes_first
+        if self.maximize not in (None, maximize):
+            raise SpecError("each objective has its own direction; leave out minimize and maximize")
+        object.__setattr__(self, "maximize", maximize)
+        starts = list(self.warm_start)
+        for place, start in enumerate(starts):
+            if start.fitness is not None:
+                what = f"warm_start {place + 1}: its fitness"
+                starts[place] = replace(start, fitness=self.objectives.point(start.fitness, what))
+        object.__setattr__(self, "warm_start", tuple(starts))
 
     @classmethod
     def from_keywords(cls, *, minimize: bool | None = None, **keywords: Any) -> Settings:
@@ -71,6 +94,16 @@ class Settings:
         if minimize is not None and keywords.setdefault("maximize", not minimize) == minimize:
             raise SpecError("maximize and minimize contradict each other; give one")
         return cls(**keywords)
+
+
+def _parse_reference(given: Any, objectives: Objectives) -> dict[str, float]:
+    """The objectives may be the problem's own, and so not yet known."""
+    if given is None or (isinstance(given, Mapping | tuple | list) and not given):
+        return {}
+    if not (objectives or isinstance(given, Mapping)):
+        raise SpecError("reference goes with objectives; give those too, or name each value")
+    named = objectives or Objectives.fromkeys(map(str, given), "")
+    return dict(zip(named, Objectives(named).point(given, "reference"), strict=True))
 
 
 def _parse_groups(given: Any) -> tuple[Sequence[int | str], ...]:
@@ -90,6 +123,7 @@ SCALAR_SETTINGS = parameters_of(Settings)
 # What may change when a run is continued: its limits, what never steers the search, and its lanes.
 CONTINUABLE_SETTINGS = (
     "target",
+    "reference",
     "max_evaluations",
     "max_seconds",
     "max_generations",

@@ -1,7 +1,7 @@
-"""A file of variables that may have constraints too. A function's run goes to a server as one."""
+"""A file of variables that may have constraints and objectives. A function's run is sent as one."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,6 +10,7 @@ from ltga.core.additive import Term
 from ltga.core.constraint_terms import constraints_of
 from ltga.core.constraints import Computed, Constraints
 from ltga.core.errors import SpecError
+from ltga.core.objectives import Objectives
 from ltga.core.tables_json import each_term
 from ltga.core.term_list import TermList
 from ltga.core.text import one_line
@@ -25,8 +26,28 @@ class _Constraint(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     pool: str | None = None
 
 
-def read_space(text: str, file_name: str = "") -> tuple[Variables, Constraints | None]:
+class Space(NamedTuple):
+    variables: Variables
+    constraints: Constraints | None
+    objectives: Objectives
+
+
+def read_space(text: str, file_name: str = "") -> Space:
     match parse_text(text, file_name):
+        case {"objectives": dict(declared), **rest} if _are_directions(declared):
+            variables = rest["variables"] if rest.keys() == {"variables"} else rest
+            return Space(*_read_variables(variables), Objectives.parse(declared))
+        case given:
+            return Space(*_read_variables(given), Objectives())
+
+
+def _are_directions(declared: dict[str, Any]) -> bool:
+    """A variable may be named "objectives" too, but its table has bounds or a list of values."""
+    return all(isinstance(declared.get(key, ""), str) for key in ("min", "values"))
+
+
+def _read_variables(parsed: Any) -> tuple[Variables, Constraints | None]:
+    match parsed:
         case {"variables": given, "constraints": [dict(), *_] as entries, **rest} if not rest:
             variables = variables_of_file(given)
             return variables, _constraints(variables, entries)

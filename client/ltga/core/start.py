@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from ltga.core.errors import SpecError
+from ltga.core.objectives import Fitness
 from ltga.core.parameter import Scalar
 from ltga.core.result import Result
+from ltga.core.trials.sequence import Trial
 
 
 @dataclass(frozen=True)
@@ -16,17 +18,22 @@ class Start:
     """A start with its fitness is not evaluated again, unless that is free or the run is noisy."""
 
     solution: Sequence[int] | Mapping[str, Scalar]
-    fitness: float | None = None
+    fitness: Fitness | None = None
     violation: float = 0.0
 
 
 def parse_starts(given: Any) -> tuple[Start, ...]:
-    """From an earlier result, or a list of results, solutions and (solution, fitness) pairs."""
-    if isinstance(given, Result | Start | Mapping):
+    """From an earlier result, or a list of results, trials, solutions and (solution, fitness)."""
+    if isinstance(given, Result | Trial | Start | Mapping):
         given = [given]
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise SpecError(f"warm_start must be a result or a list of solutions, not {given!r:.80}")
-    return tuple(_parse_start(entry) for entry in given)
+    return tuple(_parse_start(one) for entry in given for one in _with_front(entry))
+
+
+def _with_front(entry: Any) -> Iterable[Any]:
+    """A result with several objectives stands for its whole front."""
+    return (isinstance(entry, Result) and entry.objectives and entry.front) or [entry]
 
 
 def _parse_start(entry: Any) -> Start:
@@ -38,6 +45,8 @@ def _parse_start(entry: Any) -> Start:
         case Result():
             # Its fitness may be of another objective, so it is not taken on trust.
             return Start(entry.best_values or entry.best_solution)
+        case Trial():
+            return Start(entry.values or entry.solution)
         case [list() | tuple() | Mapping() | np.ndarray() as solution, *known] if len(known) <= 2:
             return Start(_parse_start(solution).solution, *known)
         case np.ndarray():

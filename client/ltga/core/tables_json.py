@@ -9,8 +9,9 @@ import msgspec
 
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text
+from ltga.core.objectives import Objectives
 from ltga.core.problem import Problem
-from ltga.core.term_list import TermList
+from ltga.core.term_list import ObjectiveTerms
 from ltga.core.terms import Terms
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
@@ -22,48 +23,56 @@ class _Term(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=F
     table: list[float] | None = None
     violations: list[float] | None = None
     weights: list[int] | None = None
+    objective: str | None = None
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     variables: msgspec.Raw
     # Decoded one by one: as Python objects, all terms together take ten times their file's size.
     terms: list[msgspec.Raw]
-    sense: str = "maximize"
+    sense: str | msgspec.UnsetType = msgspec.UNSET
+    objectives: dict[str, str] | None = None
     comment: str = ""
 
 
 def read_tables(data: bytes) -> Problem:
     decode_text(data)  # Only as a check: kept beside the bytes, the text would double the memory.
     file = _decode(data.removeprefix(codecs.BOM_UTF8))
-    if file.sense not in ("maximize", "minimize"):
+    if file.sense not in ("maximize", "minimize", msgspec.UNSET):
         raise SpecError(f'sense must be "maximize" or "minimize", not {file.sense!r:.80}')
+    if file.objectives is not None and file.sense is not msgspec.UNSET:
+        raise SpecError("each objective has its own direction; leave out sense")
     variables = variables_from_text(bytes(file.variables).decode())
-    listed = TermList(variables)
+    listed = ObjectiveTerms(variables, Objectives.parse(file.objectives))
     decode_term = msgspec.json.Decoder(_Term).decode
     for number, raw in enumerate(file.terms):
         try:
             term = decode_term(raw)
-            keys = 4 - msgspec.structs.astuple(term).count(None)
+            keys = 5 - msgspec.structs.astuple(term).count(None)
             if bytes(raw).count(b":") > keys:
                 _check_keys(bytes(raw))
             # Many tools reorder an object's keys, which would change what a position means.
             if variables.named and int in map(type, term.variables):
                 raise SpecError("variables that have names must be given by name")
-            listed.add(listed.layout(term.variables, term.weights), term.table, term.violations)
+            layout = listed.first.layout(term.variables, term.weights)
+            listed.add(term.objective, layout, term.table, term.violations)
         except SpecError as error:
             raise type(error)(f"terms[{number}]: {error}") from None
         except msgspec.DecodeError as error:
             raise SpecError(f"terms[{number}]: {one_line(str(error))}") from None
-    return Problem(variables, file.sense == "maximize", listed.terms())
+    return listed.problem(file.sense != "minimize")
 
 
 def write_tables(problem: Problem) -> bytes:
     if problem.terms is None:
         raise SpecError("only a problem with terms can be written as tables")
     encode = msgspec.json.encode
-    terms = each_term(problem.terms, problem.variables)
-    return b'{"sense":"%b","variables":%b,"terms":[\n%b\n]}\n' % (
-        b"maximize" if problem.maximize else b"minimize",
+    parts = zip((problem.terms, *problem.other_terms), problem.objectives or [None], strict=True)
+    terms = (term for part, name in parts for term in each_term(part, problem.variables, name))
+    sense = "maximize" if problem.maximize else "minimize"
+    return b'{"%b":%b,"variables":%b,"terms":[\n%b\n]}\n' % (
+        b"objectives" if problem.objectives else b"sense",
+        encode(problem.objectives or sense),
         encode(problem.variables.plain()),
         b",\n".join(map(encode, terms)),
     )
@@ -74,6 +83,8 @@ def _decode(data: bytes) -> _File:
         parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
         if data.count(b":") > sum(1 + bytes(part).count(b":") for part in parts.values()):
             _check_keys(data)
+        if "objectives" in parts:
+            _check_keys(bytes(parts["objectives"]))
         return msgspec.json.decode(data, type=_File)
     except msgspec.ValidationError as error:
         raise SpecError(one_line(str(error))) from None
@@ -93,7 +104,7 @@ def _check_keys(data: bytes) -> None:
         raise SpecError(str(error)) from None
 
 
-def each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:
+def each_term(terms: Terms, variables: Variables, objective: str | None = None) -> Iterator[_Term]:
     starts, sizes = terms.starts.tolist(), variables.sizes.tolist()
     names = variables.plain_names
     for start, end, base in zip(starts, starts[1:], terms.bases.tolist(), strict=False):
@@ -106,4 +117,4 @@ def each_term(terms: Terms, variables: Variables) -> Iterator[_Term]:
         table, violations = terms.values[first : last + 1], terms.violations[first : last + 1]
         constraint = violations.tolist() if len(violations) and violations.any() else None
         listed = [names[member] for member in members] if names else members
-        yield _Term(listed, table.tolist(), constraint, None if full else strides)
+        yield _Term(listed, table.tolist(), constraint, None if full else strides, objective)

@@ -8,9 +8,13 @@ import numpy as np
 
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.limits import MAX_TABLE_ENTRIES
+from ltga.core.objectives import Objectives
+from ltga.core.problem import Problem
 from ltga.core.term_arrays import check_entries, pack_terms
 from ltga.core.terms import Terms
 from ltga.core.variables import Variables
+
+Column = Sequence[float] | None  # a number for each entry of a term's table
 
 
 class Layout(NamedTuple):
@@ -43,9 +47,7 @@ class TermList:
             check_entries(len(self._values) + layout.entries)
         return layout
 
-    def add(
-        self, layout: Layout, table: Sequence[float] | None, violations: Sequence[float] | None
-    ) -> None:
+    def add(self, layout: Layout, table: Column, violations: Column) -> None:
         if table is None and violations is None:
             raise SpecError("a term needs a table, violations or both")
         for name, entries in (("table", table), ("violations", violations)):
@@ -94,3 +96,36 @@ class TermList:
     def _pad_violations(self) -> None:
         missing = len(self._values) - len(self._violations)
         self._violations.frombytes(bytes(missing * self._violations.itemsize))
+
+
+class ObjectiveTerms:
+    """A list for each objective, or for the only one. The first has all the violations."""
+
+    def __init__(self, variables: Variables, objectives: Objectives) -> None:
+        self._variables, self._objectives = variables, objectives
+        self._lists = {name: TermList(variables) for name in objectives.names or (None,)}
+        self.first = next(iter(self._lists.values()))
+
+    def add(self, objective: str | None, layout: Layout, table: Column, violations: Column) -> None:
+        listed = self._lists.get(objective)
+        if listed is self.first or (table is None and (listed or objective is None)):
+            self.first.add(layout, table, violations)
+        elif listed:
+            listed.add(layout, table, None)
+            if violations is not None:
+                self.first.add(layout, None, violations)
+        elif self._objectives:
+            names = ", ".join(self._objectives)
+            raise SpecError(f"its objective must be one of {names}, not {objective!r:.80}")
+        else:
+            raise SpecError(f"it names the objective {objective!r:.80}, but none are declared")
+
+    def problem(self, maximize: bool) -> Problem:
+        first, *others = terms = [listed.terms() for listed in self._lists.values()]
+        check_entries(sum(len(each.values) for each in terms))
+        for name, each in zip(self._objectives, terms, strict=False):
+            if not len(each):
+                raise SpecError(f"no term adds to the objective {name!r}")
+        return Problem(
+            self._variables, maximize, first, objectives=self._objectives, other_terms=tuple(others)
+        )

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ltga/v1/evaluator.proto\x12\x07ltga.v1\"\x88\x01\n\x0bJoinRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x0e.ltga.v1.HelloH\x00\x12+\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x19.ltga.v1.EvaluateResponseH\x00\x12#\n\x07goodbye\x18\x03 \x01(\x0b\x32\x10.ltga.v1.GoodbyeH\x00\x42\x06\n\x04kind\"7\n\x0cJoinResponse\x12\'\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\x18.ltga.v1.EvaluateRequest\"U\n\x05Hello\x12\x0c\n\x04pool\x18\x01 \x01(\t\x12\x16\n\x0ekeeps_deadline\x18\x02 \x01(\x08\x12\x0f\n\x07program\x18\x03 \x01(\t\x12\x15\n\rown_runs_only\x18\x04 \x01(\x08\"\t\n\x07Goodbye\"\xb9\x01\n\x0f\x45valuateRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x16\n\x0evariable_count\x18\x03 \x01(\x05\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12)\n\tvariables\x18\x05 \x03(\x0b\x32\x16.ltga.v1.NamedVariable\x12\x17\n\x0ftimeout_seconds\x18\x06 \x01(\x01\x12\x17\n\x0f\x63\x61ndidates_json\x18\x07 \x03(\t\"2\n\rNamedVariable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bvalues_json\x18\x02 \x01(\t\"\xa0\x01\n\x10\x45valuateResponse\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\x03\x12\x0f\n\x07\x66itness\x18\x02 \x03(\x01\x12\x12\n\nviolations\x18\x03 \x03(\x01\x12\x0e\n\x06\x65rrors\x18\x04 \x03(\t\x12\x1d\n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x0e.ltga.v1.Fault\x12\x13\n\x0b\x65xtras_json\x18\x06 \x03(\t\x12\x11\n\tdurations\x18\x07 \x03(\x01\"*\n\x05\x46\x61ult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0binterrupted\x18\x02 \x01(\x08\x32\x46\n\x0bPoolService\x12\x37\n\x04Join\x12\x14.ltga.v1.JoinRequest\x1a\x15.ltga.v1.JoinResponse(\x01\x30\x01\x32S\n\x10\x45valuatorService\x12?\n\x08\x45valuate\x12\x18.ltga.v1.EvaluateRequest\x1a\x19.ltga.v1.EvaluateResponseB5\n\x07ltga.v1B\x0e\x45valuatorProtoP\x01Z\x0eltga/v1;ltgav1\xaa\x02\x07Ltga.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ltga/v1/evaluator.proto\x12\x07ltga.v1\"\x88\x01\n\x0bJoinRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x0e.ltga.v1.HelloH\x00\x12+\n\x06\x61nswer\x18\x02 \x01(\x0b\x32\x19.ltga.v1.EvaluateResponseH\x00\x12#\n\x07goodbye\x18\x03 \x01(\x0b\x32\x10.ltga.v1.GoodbyeH\x00\x42\x06\n\x04kind\"7\n\x0cJoinResponse\x12\'\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\x18.ltga.v1.EvaluateRequest\"U\n\x05Hello\x12\x0c\n\x04pool\x18\x01 \x01(\t\x12\x16\n\x0ekeeps_deadline\x18\x02 \x01(\x08\x12\x0f\n\x07program\x18\x03 \x01(\t\x12\x15\n\rown_runs_only\x18\x04 \x01(\x08\"\t\n\x07Goodbye\"\xcd\x01\n\x0f\x45valuateRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x16\n\x0evariable_count\x18\x03 \x01(\x05\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12)\n\tvariables\x18\x05 \x03(\x0b\x32\x16.ltga.v1.NamedVariable\x12\x17\n\x0ftimeout_seconds\x18\x06 \x01(\x01\x12\x17\n\x0f\x63\x61ndidates_json\x18\x07 \x03(\t\x12\x12\n\nobjectives\x18\x08 \x03(\t\"2\n\rNamedVariable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bvalues_json\x18\x02 \x01(\t\"\xb8\x01\n\x10\x45valuateResponse\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\x03\x12\x0f\n\x07\x66itness\x18\x02 \x03(\x01\x12\x12\n\nviolations\x18\x03 \x03(\x01\x12\x0e\n\x06\x65rrors\x18\x04 \x03(\t\x12\x1d\n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x0e.ltga.v1.Fault\x12\x13\n\x0b\x65xtras_json\x18\x06 \x03(\t\x12\x11\n\tdurations\x18\x07 \x03(\x01\x12\x16\n\x0e\x66itness_values\x18\x08 \x03(\x01\"*\n\x05\x46\x61ult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0binterrupted\x18\x02 \x01(\x08\x32\x46\n\x0bPoolService\x12\x37\n\x04Join\x12\x14.ltga.v1.JoinRequest\x1a\x15.ltga.v1.JoinResponse(\x01\x30\x01\x32S\n\x10\x45valuatorService\x12?\n\x08\x45valuate\x12\x18.ltga.v1.EvaluateRequest\x1a\x19.ltga.v1.EvaluateResponseB5\n\x07ltga.v1B\x0e\x45valuatorProtoP\x01Z\x0eltga/v1;ltgav1\xaa\x02\x07Ltga.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,15 +41,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GOODBYE']._serialized_start=319
   _globals['_GOODBYE']._serialized_end=328
   _globals['_EVALUATEREQUEST']._serialized_start=331
-  _globals['_EVALUATEREQUEST']._serialized_end=516
-  _globals['_NAMEDVARIABLE']._serialized_start=518
-  _globals['_NAMEDVARIABLE']._serialized_end=568
-  _globals['_EVALUATERESPONSE']._serialized_start=571
-  _globals['_EVALUATERESPONSE']._serialized_end=731
-  _globals['_FAULT']._serialized_start=733
-  _globals['_FAULT']._serialized_end=775
-  _globals['_POOLSERVICE']._serialized_start=777
-  _globals['_POOLSERVICE']._serialized_end=847
-  _globals['_EVALUATORSERVICE']._serialized_start=849
-  _globals['_EVALUATORSERVICE']._serialized_end=932
+  _globals['_EVALUATEREQUEST']._serialized_end=536
+  _globals['_NAMEDVARIABLE']._serialized_start=538
+  _globals['_NAMEDVARIABLE']._serialized_end=588
+  _globals['_EVALUATERESPONSE']._serialized_start=591
+  _globals['_EVALUATERESPONSE']._serialized_end=775
+  _globals['_FAULT']._serialized_start=777
+  _globals['_FAULT']._serialized_end=819
+  _globals['_POOLSERVICE']._serialized_start=821
+  _globals['_POOLSERVICE']._serialized_end=891
+  _globals['_EVALUATORSERVICE']._serialized_start=893
+  _globals['_EVALUATORSERVICE']._serialized_end=976
 # @@protoc_insertion_point(module_scope)

@@ -39,7 +39,7 @@ class Goodbye(_message.Message):
     def __init__(self) -> None: ...
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "ids", "variable_count", "candidates", "variables", "timeout_seconds", "candidates_json")
+    __slots__ = ("batch_id", "ids", "variable_count", "candidates", "variables", "timeout_seconds", "candidates_json", "objectives")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     VARIABLE_COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +47,7 @@ class EvaluateRequest(_message.Message):
     VARIABLES_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_JSON_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVES_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     ids: _containers.RepeatedScalarFieldContainer[int]
     variable_count: int
@@ -54,7 +55,8 @@ class EvaluateRequest(_message.Message):
     variables: _containers.RepeatedCompositeFieldContainer[NamedVariable]
     timeout_seconds: float
     candidates_json: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, batch_id: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., variable_count: _Optional[int] = ..., candidates: _Optional[bytes] = ..., variables: _Optional[_Iterable[_Union[NamedVariable, _Mapping]]] = ..., timeout_seconds: _Optional[float] = ..., candidates_json: _Optional[_Iterable[str]] = ...) -> None: ...
+    objectives: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, batch_id: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., variable_count: _Optional[int] = ..., candidates: _Optional[bytes] = ..., variables: _Optional[_Iterable[_Union[NamedVariable, _Mapping]]] = ..., timeout_seconds: _Optional[float] = ..., candidates_json: _Optional[_Iterable[str]] = ..., objectives: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class NamedVariable(_message.Message):
     __slots__ = ("name", "values_json")
@@ -65,7 +67,7 @@ class NamedVariable(_message.Message):
     def __init__(self, name: _Optional[str] = ..., values_json: _Optional[str] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
-    __slots__ = ("batch_id", "fitness", "violations", "errors", "fault", "extras_json", "durations")
+    __slots__ = ("batch_id", "fitness", "violations", "errors", "fault", "extras_json", "durations", "fitness_values")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     FITNESS_FIELD_NUMBER: _ClassVar[int]
     VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -73,6 +75,7 @@ class EvaluateResponse(_message.Message):
     FAULT_FIELD_NUMBER: _ClassVar[int]
     EXTRAS_JSON_FIELD_NUMBER: _ClassVar[int]
     DURATIONS_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     fitness: _containers.RepeatedScalarFieldContainer[float]
     violations: _containers.RepeatedScalarFieldContainer[float]
@@ -80,7 +83,8 @@ class EvaluateResponse(_message.Message):
     fault: Fault
     extras_json: _containers.RepeatedScalarFieldContainer[str]
     durations: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, batch_id: _Optional[int] = ..., fitness: _Optional[_Iterable[float]] = ..., violations: _Optional[_Iterable[float]] = ..., errors: _Optional[_Iterable[str]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., extras_json: _Optional[_Iterable[str]] = ..., durations: _Optional[_Iterable[float]] = ...) -> None: ...
+    fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, batch_id: _Optional[int] = ..., fitness: _Optional[_Iterable[float]] = ..., violations: _Optional[_Iterable[float]] = ..., errors: _Optional[_Iterable[str]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., extras_json: _Optional[_Iterable[str]] = ..., durations: _Optional[_Iterable[float]] = ..., fitness_values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("text", "interrupted")

@@ -26,7 +26,7 @@ from ltga.v1 import run_pb2 as ltga_dot_v1_dot_run__pb2
 from ltga.v1 import spec_pb2 as ltga_dot_v1_dot_spec__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ltga/v1/optimizer.proto\x12\x07ltga.v1\x1a\x11ltga/v1/run.proto\x1a\x12ltga/v1/spec.proto\"S\n\x0fOptimizeRequest\x12\x1e\n\x04spec\x18\x01 \x01(\x0b\x32\x10.ltga.v1.RunSpec\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"q\n\x10OptimizeResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12!\n\x06update\x18\x02 \x01(\x0b\x32\x0f.ltga.v1.UpdateH\x00\x12!\n\x06result\x18\x03 \x01(\x0b\x32\x0f.ltga.v1.ResultH\x00\x42\x07\n\x05\x65vent\"T\n\x10\x43reateRunRequest\x12\x1e\n\x04spec\x18\x01 \x01(\x0b\x32\x10.ltga.v1.RunSpec\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"k\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\nunfinished\x18\x03 \x01(\x08\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\r\n\x05owner\x18\x05 \x01(\t\"G\n\x10ListRunsResponse\x12\x1a\n\x04runs\x18\x01 \x03(\x0b\x32\x0c.ltga.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"W\n\x11ListTrialsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03top\x18\x04 \x01(\x05\"M\n\x12ListTrialsResponse\x12\x1e\n\x06trials\x18\x01 \x03(\x0b\x32\x0e.ltga.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\x03\x12\x13\n\x0bresult_only\x18\x03 \x01(\x08\"a\n\x10WatchRunResponse\x12!\n\x06update\x18\x01 \x01(\x0b\x32\x0f.ltga.v1.UpdateH\x00\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x0f.ltga.v1.ResultH\x00\x42\x07\n\x05\x65vent\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"X\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12#\n\x08settings\x18\x02 \x01(\x0b\x32\x11.ltga.v1.Settings\x12\r\n\x05\x63lear\x18\x03 \x03(\t\"\"\n\x10\x44\x65leteRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteRunResponse\"\x14\n\x12ListPluginsRequest\"7\n\x13ListPluginsResponse\x12 \n\x07plugins\x18\x01 \x03(\x0b\x32\x0f.ltga.v1.Plugin\"\x98\x01\n\x06Plugin\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0c\x64istribution\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12&\n\nparameters\x18\x05 \x03(\x0b\x32\x12.ltga.v1.Parameter\x12\x10\n\x08instance\x18\x06 \x01(\t\x12\r\n\x05\x65rror\x18\x07 \x01(\t\"\xc5\x01\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12 \n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12\x10\n\x08required\x18\x05 \x01(\x08\x12 \n\x07minimum\x18\x06 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12 \n\x07maximum\x18\x07 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12\x0f\n\x07\x63hoices\x18\x08 \x03(\t2\x84\x05\n\x10OptimizerService\x12\x41\n\x08Optimize\x12\x18.ltga.v1.OptimizeRequest\x1a\x19.ltga.v1.OptimizeResponse0\x01\x12\x34\n\tCreateRun\x12\x19.ltga.v1.CreateRunRequest\x1a\x0c.ltga.v1.Run\x12.\n\x06GetRun\x12\x16.ltga.v1.GetRunRequest\x1a\x0c.ltga.v1.Run\x12?\n\x08ListRuns\x12\x18.ltga.v1.ListRunsRequest\x1a\x19.ltga.v1.ListRunsResponse\x12\x41\n\x08WatchRun\x12\x18.ltga.v1.WatchRunRequest\x1a\x19.ltga.v1.WatchRunResponse0\x01\x12\x45\n\nListTrials\x12\x1a.ltga.v1.ListTrialsRequest\x1a\x1b.ltga.v1.ListTrialsResponse\x12\x34\n\tCancelRun\x12\x19.ltga.v1.CancelRunRequest\x1a\x0c.ltga.v1.Run\x12\x38\n\x0b\x43ontinueRun\x12\x1b.ltga.v1.ContinueRunRequest\x1a\x0c.ltga.v1.Run\x12\x42\n\tDeleteRun\x12\x19.ltga.v1.DeleteRunRequest\x1a\x1a.ltga.v1.DeleteRunResponse\x12H\n\x0bListPlugins\x12\x1b.ltga.v1.ListPluginsRequest\x1a\x1c.ltga.v1.ListPluginsResponseB5\n\x07ltga.v1B\x0eOptimizerProtoP\x01Z\x0eltga/v1;ltgav1\xaa\x02\x07Ltga.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ltga/v1/optimizer.proto\x12\x07ltga.v1\x1a\x11ltga/v1/run.proto\x1a\x12ltga/v1/spec.proto\"S\n\x0fOptimizeRequest\x12\x1e\n\x04spec\x18\x01 \x01(\x0b\x32\x10.ltga.v1.RunSpec\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"q\n\x10OptimizeResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12!\n\x06update\x18\x02 \x01(\x0b\x32\x0f.ltga.v1.UpdateH\x00\x12!\n\x06result\x18\x03 \x01(\x0b\x32\x0f.ltga.v1.ResultH\x00\x42\x07\n\x05\x65vent\"T\n\x10\x43reateRunRequest\x12\x1e\n\x04spec\x18\x01 \x01(\x0b\x32\x10.ltga.v1.RunSpec\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"k\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\nunfinished\x18\x03 \x01(\x08\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\r\n\x05owner\x18\x05 \x01(\t\"G\n\x10ListRunsResponse\x12\x1a\n\x04runs\x18\x01 \x03(\x0b\x32\x0c.ltga.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"f\n\x11ListTrialsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03top\x18\x04 \x01(\x05\x12\r\n\x05\x66ront\x18\x05 \x01(\x08\"M\n\x12ListTrialsResponse\x12\x1e\n\x06trials\x18\x01 \x03(\x0b\x32\x0e.ltga.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\x03\x12\x13\n\x0bresult_only\x18\x03 \x01(\x08\"a\n\x10WatchRunResponse\x12!\n\x06update\x18\x01 \x01(\x0b\x32\x0f.ltga.v1.UpdateH\x00\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x0f.ltga.v1.ResultH\x00\x42\x07\n\x05\x65vent\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"X\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12#\n\x08settings\x18\x02 \x01(\x0b\x32\x11.ltga.v1.Settings\x12\r\n\x05\x63lear\x18\x03 \x03(\t\"\"\n\x10\x44\x65leteRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteRunResponse\"\x14\n\x12ListPluginsRequest\"7\n\x13ListPluginsResponse\x12 \n\x07plugins\x18\x01 \x03(\x0b\x32\x0f.ltga.v1.Plugin\"\x98\x01\n\x06Plugin\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0c\x64istribution\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12&\n\nparameters\x18\x05 \x03(\x0b\x32\x12.ltga.v1.Parameter\x12\x10\n\x08instance\x18\x06 \x01(\t\x12\r\n\x05\x65rror\x18\x07 \x01(\t\"\xc5\x01\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12 \n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12\x10\n\x08required\x18\x05 \x01(\x08\x12 \n\x07minimum\x18\x06 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12 \n\x07maximum\x18\x07 \x01(\x0b\x32\x0f.ltga.v1.Scalar\x12\x0f\n\x07\x63hoices\x18\x08 \x03(\t2\x84\x05\n\x10OptimizerService\x12\x41\n\x08Optimize\x12\x18.ltga.v1.OptimizeRequest\x1a\x19.ltga.v1.OptimizeResponse0\x01\x12\x34\n\tCreateRun\x12\x19.ltga.v1.CreateRunRequest\x1a\x0c.ltga.v1.Run\x12.\n\x06GetRun\x12\x16.ltga.v1.GetRunRequest\x1a\x0c.ltga.v1.Run\x12?\n\x08ListRuns\x12\x18.ltga.v1.ListRunsRequest\x1a\x19.ltga.v1.ListRunsResponse\x12\x41\n\x08WatchRun\x12\x18.ltga.v1.WatchRunRequest\x1a\x19.ltga.v1.WatchRunResponse0\x01\x12\x45\n\nListTrials\x12\x1a.ltga.v1.ListTrialsRequest\x1a\x1b.ltga.v1.ListTrialsResponse\x12\x34\n\tCancelRun\x12\x19.ltga.v1.CancelRunRequest\x1a\x0c.ltga.v1.Run\x12\x38\n\x0b\x43ontinueRun\x12\x1b.ltga.v1.ContinueRunRequest\x1a\x0c.ltga.v1.Run\x12\x42\n\tDeleteRun\x12\x19.ltga.v1.DeleteRunRequest\x1a\x1a.ltga.v1.DeleteRunResponse\x12H\n\x0bListPlugins\x12\x1b.ltga.v1.ListPluginsRequest\x1a\x1c.ltga.v1.ListPluginsResponseB5\n\x07ltga.v1B\x0eOptimizerProtoP\x01Z\x0eltga/v1;ltgav1\xaa\x02\x07Ltga.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,29 +47,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTRUNSRESPONSE']._serialized_start=503
   _globals['_LISTRUNSRESPONSE']._serialized_end=574
   _globals['_LISTTRIALSREQUEST']._serialized_start=576
-  _globals['_LISTTRIALSREQUEST']._serialized_end=663
-  _globals['_LISTTRIALSRESPONSE']._serialized_start=665
-  _globals['_LISTTRIALSRESPONSE']._serialized_end=742
-  _globals['_WATCHRUNREQUEST']._serialized_start=744
-  _globals['_WATCHRUNREQUEST']._serialized_end=822
-  _globals['_WATCHRUNRESPONSE']._serialized_start=824
-  _globals['_WATCHRUNRESPONSE']._serialized_end=921
-  _globals['_CANCELRUNREQUEST']._serialized_start=923
-  _globals['_CANCELRUNREQUEST']._serialized_end=957
-  _globals['_CONTINUERUNREQUEST']._serialized_start=959
-  _globals['_CONTINUERUNREQUEST']._serialized_end=1047
-  _globals['_DELETERUNREQUEST']._serialized_start=1049
-  _globals['_DELETERUNREQUEST']._serialized_end=1083
-  _globals['_DELETERUNRESPONSE']._serialized_start=1085
-  _globals['_DELETERUNRESPONSE']._serialized_end=1104
-  _globals['_LISTPLUGINSREQUEST']._serialized_start=1106
-  _globals['_LISTPLUGINSREQUEST']._serialized_end=1126
-  _globals['_LISTPLUGINSRESPONSE']._serialized_start=1128
-  _globals['_LISTPLUGINSRESPONSE']._serialized_end=1183
-  _globals['_PLUGIN']._serialized_start=1186
-  _globals['_PLUGIN']._serialized_end=1338
-  _globals['_PARAMETER']._serialized_start=1341
-  _globals['_PARAMETER']._serialized_end=1538
-  _globals['_OPTIMIZERSERVICE']._serialized_start=1541
-  _globals['_OPTIMIZERSERVICE']._serialized_end=2185
+  _globals['_LISTTRIALSREQUEST']._serialized_end=678
+  _globals['_LISTTRIALSRESPONSE']._serialized_start=680
+  _globals['_LISTTRIALSRESPONSE']._serialized_end=757
+  _globals['_WATCHRUNREQUEST']._serialized_start=759
+  _globals['_WATCHRUNREQUEST']._serialized_end=837
+  _globals['_WATCHRUNRESPONSE']._serialized_start=839
+  _globals['_WATCHRUNRESPONSE']._serialized_end=936
+  _globals['_CANCELRUNREQUEST']._serialized_start=938
+  _globals['_CANCELRUNREQUEST']._serialized_end=972
+  _globals['_CONTINUERUNREQUEST']._serialized_start=974
+  _globals['_CONTINUERUNREQUEST']._serialized_end=1062
+  _globals['_DELETERUNREQUEST']._serialized_start=1064
+  _globals['_DELETERUNREQUEST']._serialized_end=1098
+  _globals['_DELETERUNRESPONSE']._serialized_start=1100
+  _globals['_DELETERUNRESPONSE']._serialized_end=1119
+  _globals['_LISTPLUGINSREQUEST']._serialized_start=1121
+  _globals['_LISTPLUGINSREQUEST']._serialized_end=1141
+  _globals['_LISTPLUGINSRESPONSE']._serialized_start=1143
+  _globals['_LISTPLUGINSRESPONSE']._serialized_end=1198
+  _globals['_PLUGIN']._serialized_start=1201
+  _globals['_PLUGIN']._serialized_end=1353
+  _globals['_PARAMETER']._serialized_start=1356
+  _globals['_PARAMETER']._serialized_end=1553
+  _globals['_OPTIMIZERSERVICE']._serialized_start=1556
+  _globals['_OPTIMIZERSERVICE']._serialized_end=2200
 # @@protoc_insertion_point(module_scope)

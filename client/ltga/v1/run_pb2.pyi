@@ -74,7 +74,7 @@ class Run(_message.Message):
     def __init__(self, id: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., problem: _Optional[_Union[_spec_pb2.ProblemSpec, _Mapping]] = ..., settings: _Optional[_Union[_spec_pb2.Settings, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Update, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., name: _Optional[str] = ..., owner: _Optional[str] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values", "inactive")
+    __slots__ = ("sequence", "generation", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "seconds", "best_fitness", "best_violation", "mean_fitness", "diversity", "best_solution", "tree", "notice", "best_values", "inactive", "best_fitness_values", "front_size", "hypervolume", "reference", "front")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GENERATION_FIELD_NUMBER: _ClassVar[int]
     EVALUATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +91,11 @@ class Update(_message.Message):
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     BEST_VALUES_FIELD_NUMBER: _ClassVar[int]
     INACTIVE_FIELD_NUMBER: _ClassVar[int]
+    BEST_FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
+    FRONT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    HYPERVOLUME_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    FRONT_FIELD_NUMBER: _ClassVar[int]
     sequence: int
     generation: int
     evaluations: int
@@ -107,7 +112,30 @@ class Update(_message.Message):
     notice: str
     best_values: _containers.RepeatedCompositeFieldContainer[NamedValue]
     inactive: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., inactive: _Optional[_Iterable[str]] = ...) -> None: ...
+    best_fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    front_size: int
+    hypervolume: float
+    reference: _containers.RepeatedScalarFieldContainer[float]
+    front: FrontChange
+    def __init__(self, sequence: _Optional[int] = ..., generation: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., seconds: _Optional[float] = ..., best_fitness: _Optional[float] = ..., best_violation: _Optional[float] = ..., mean_fitness: _Optional[float] = ..., diversity: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., notice: _Optional[str] = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., inactive: _Optional[_Iterable[str]] = ..., best_fitness_values: _Optional[_Iterable[float]] = ..., front_size: _Optional[int] = ..., hypervolume: _Optional[float] = ..., reference: _Optional[_Iterable[float]] = ..., front: _Optional[_Union[FrontChange, _Mapping]] = ...) -> None: ...
+
+class FrontChange(_message.Message):
+    __slots__ = ("added", "removed", "whole")
+    ADDED_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_FIELD_NUMBER: _ClassVar[int]
+    added: _containers.RepeatedCompositeFieldContainer[Point]
+    removed: _containers.RepeatedScalarFieldContainer[int]
+    whole: bool
+    def __init__(self, added: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., removed: _Optional[_Iterable[int]] = ..., whole: bool = ...) -> None: ...
+
+class Point(_message.Message):
+    __slots__ = ("id", "fitness")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    fitness: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, id: _Optional[int] = ..., fitness: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class NamedValue(_message.Message):
     __slots__ = ("name", "value")
@@ -128,7 +156,7 @@ class Merge(_message.Message):
     def __init__(self, left: _Optional[int] = ..., right: _Optional[int] = ..., distance: _Optional[float] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model", "importance")
+    __slots__ = ("best_fitness", "best_solution", "stop_reason", "seed", "maximize", "best_values", "feasible", "best_violation", "generations", "evaluations", "partial_evaluations", "failed_evaluations", "local_search_steps", "recombinations", "seconds", "error", "tree", "history", "interactions", "model", "importance", "notice", "objectives", "best_fitness_values", "front_size", "hypervolume", "reference")
     BEST_FITNESS_FIELD_NUMBER: _ClassVar[int]
     BEST_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     STOP_REASON_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +178,12 @@ class Result(_message.Message):
     INTERACTIONS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     IMPORTANCE_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVES_FIELD_NUMBER: _ClassVar[int]
+    BEST_FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
+    FRONT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    HYPERVOLUME_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
     best_fitness: float
     best_solution: _containers.RepeatedScalarFieldContainer[int]
     stop_reason: StopReason
@@ -171,7 +205,13 @@ class Result(_message.Message):
     interactions: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Interaction]
     model: str
     importance: _containers.RepeatedCompositeFieldContainer[Importance]
-    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ..., importance: _Optional[_Iterable[_Union[Importance, _Mapping]]] = ...) -> None: ...
+    notice: str
+    objectives: _containers.RepeatedCompositeFieldContainer[_spec_pb2.Objective]
+    best_fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    front_size: int
+    hypervolume: float
+    reference: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, best_fitness: _Optional[float] = ..., best_solution: _Optional[_Iterable[int]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., seed: _Optional[int] = ..., maximize: bool = ..., best_values: _Optional[_Iterable[_Union[NamedValue, _Mapping]]] = ..., feasible: bool = ..., best_violation: _Optional[float] = ..., generations: _Optional[int] = ..., evaluations: _Optional[int] = ..., partial_evaluations: _Optional[int] = ..., failed_evaluations: _Optional[int] = ..., local_search_steps: _Optional[int] = ..., recombinations: _Optional[int] = ..., seconds: _Optional[float] = ..., error: _Optional[str] = ..., tree: _Optional[_Iterable[_Union[Merge, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Update, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[_spec_pb2.Interaction, _Mapping]]] = ..., model: _Optional[str] = ..., importance: _Optional[_Iterable[_Union[Importance, _Mapping]]] = ..., notice: _Optional[str] = ..., objectives: _Optional[_Iterable[_Union[_spec_pb2.Objective, _Mapping]]] = ..., best_fitness_values: _Optional[_Iterable[float]] = ..., front_size: _Optional[int] = ..., hypervolume: _Optional[float] = ..., reference: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Importance(_message.Message):
     __slots__ = ("position", "name", "share")
@@ -184,7 +224,7 @@ class Importance(_message.Message):
     def __init__(self, position: _Optional[int] = ..., name: _Optional[str] = ..., share: _Optional[float] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("id", "solution", "values_json", "fitness", "violation", "error", "extras_json", "duration")
+    __slots__ = ("id", "solution", "values_json", "fitness", "violation", "error", "extras_json", "duration", "fitness_values")
     ID_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
     VALUES_JSON_FIELD_NUMBER: _ClassVar[int]
@@ -193,6 +233,7 @@ class Trial(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     EXTRAS_JSON_FIELD_NUMBER: _ClassVar[int]
     DURATION_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
     id: int
     solution: _containers.RepeatedScalarFieldContainer[int]
     values_json: str
@@ -201,4 +242,5 @@ class Trial(_message.Message):
     error: str
     extras_json: str
     duration: float
-    def __init__(self, id: _Optional[int] = ..., solution: _Optional[_Iterable[int]] = ..., values_json: _Optional[str] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., error: _Optional[str] = ..., extras_json: _Optional[str] = ..., duration: _Optional[float] = ...) -> None: ...
+    fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, id: _Optional[int] = ..., solution: _Optional[_Iterable[int]] = ..., values_json: _Optional[str] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., error: _Optional[str] = ..., extras_json: _Optional[str] = ..., duration: _Optional[float] = ..., fitness_values: _Optional[_Iterable[float]] = ...) -> None: ...

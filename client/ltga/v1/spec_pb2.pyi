@@ -34,7 +34,7 @@ class ProblemSpec(_message.Message):
     def __init__(self, plugin: _Optional[str] = ..., parameters: _Optional[_Mapping[str, str]] = ..., instance: _Optional[bytes] = ..., instance_name: _Optional[str] = ...) -> None: ...
 
 class Settings(_message.Message):
-    __slots__ = ("algorithm", "metric", "population", "local_search", "perturbation", "mixing_only", "seed", "target", "max_evaluations", "max_seconds", "max_generations", "maximize", "black_box", "noisy", "parallelism", "threads", "evaluation_timeout", "objective_version", "report_tree", "report_model", "metric_parameters", "warm_start", "interactions")
+    __slots__ = ("algorithm", "metric", "population", "local_search", "perturbation", "mixing_only", "seed", "target", "max_evaluations", "max_seconds", "max_generations", "maximize", "black_box", "noisy", "parallelism", "threads", "evaluation_timeout", "objective_version", "report_tree", "report_model", "metric_parameters", "warm_start", "interactions", "objectives", "reference")
     class MetricParametersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +42,13 @@ class Settings(_message.Message):
         key: str
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class ReferenceEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     ALGORITHM_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
     POPULATION_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +72,8 @@ class Settings(_message.Message):
     METRIC_PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     WARM_START_FIELD_NUMBER: _ClassVar[int]
     INTERACTIONS_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVES_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
     algorithm: str
     metric: str
     population: int
@@ -88,10 +97,20 @@ class Settings(_message.Message):
     metric_parameters: _containers.ScalarMap[str, str]
     warm_start: _containers.RepeatedCompositeFieldContainer[Start]
     interactions: _containers.RepeatedCompositeFieldContainer[Interaction]
-    def __init__(self, algorithm: _Optional[str] = ..., metric: _Optional[str] = ..., population: _Optional[int] = ..., local_search: bool = ..., perturbation: _Optional[int] = ..., mixing_only: bool = ..., seed: _Optional[int] = ..., target: _Optional[float] = ..., max_evaluations: _Optional[int] = ..., max_seconds: _Optional[float] = ..., max_generations: _Optional[int] = ..., maximize: bool = ..., black_box: bool = ..., noisy: bool = ..., parallelism: _Optional[int] = ..., threads: _Optional[int] = ..., evaluation_timeout: _Optional[float] = ..., objective_version: _Optional[str] = ..., report_tree: bool = ..., report_model: bool = ..., metric_parameters: _Optional[_Mapping[str, str]] = ..., warm_start: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[Interaction, _Mapping]]] = ...) -> None: ...
+    objectives: _containers.RepeatedCompositeFieldContainer[Objective]
+    reference: _containers.ScalarMap[str, float]
+    def __init__(self, algorithm: _Optional[str] = ..., metric: _Optional[str] = ..., population: _Optional[int] = ..., local_search: bool = ..., perturbation: _Optional[int] = ..., mixing_only: bool = ..., seed: _Optional[int] = ..., target: _Optional[float] = ..., max_evaluations: _Optional[int] = ..., max_seconds: _Optional[float] = ..., max_generations: _Optional[int] = ..., maximize: bool = ..., black_box: bool = ..., noisy: bool = ..., parallelism: _Optional[int] = ..., threads: _Optional[int] = ..., evaluation_timeout: _Optional[float] = ..., objective_version: _Optional[str] = ..., report_tree: bool = ..., report_model: bool = ..., metric_parameters: _Optional[_Mapping[str, str]] = ..., warm_start: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., interactions: _Optional[_Iterable[_Union[Interaction, _Mapping]]] = ..., objectives: _Optional[_Iterable[_Union[Objective, _Mapping]]] = ..., reference: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class Objective(_message.Message):
+    __slots__ = ("name", "maximize")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    maximize: bool
+    def __init__(self, name: _Optional[str] = ..., maximize: bool = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("solution", "values", "fitness", "violation")
+    __slots__ = ("solution", "values", "fitness", "violation", "fitness_values")
     class ValuesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -103,11 +122,13 @@ class Start(_message.Message):
     VALUES_FIELD_NUMBER: _ClassVar[int]
     FITNESS_FIELD_NUMBER: _ClassVar[int]
     VIOLATION_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
     solution: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.MessageMap[str, Scalar]
     fitness: float
     violation: float
-    def __init__(self, solution: _Optional[_Iterable[int]] = ..., values: _Optional[_Mapping[str, Scalar]] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ...) -> None: ...
+    fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, solution: _Optional[_Iterable[int]] = ..., values: _Optional[_Mapping[str, Scalar]] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., fitness_values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Interaction(_message.Message):
     __slots__ = ("positions", "names")

@@ -51,7 +51,7 @@ class TellRequest(_message.Message):
     def __init__(self, run_id: _Optional[str] = ..., outcomes: _Optional[_Iterable[_Union[Outcome, _Mapping]]] = ..., report_result: bool = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("trial_id", "values", "solution", "fitness", "violation", "error", "extras_json", "duration")
+    __slots__ = ("trial_id", "values", "solution", "fitness", "violation", "error", "extras_json", "duration", "fitness_values")
     class ValuesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -67,6 +67,7 @@ class Outcome(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     EXTRAS_JSON_FIELD_NUMBER: _ClassVar[int]
     DURATION_FIELD_NUMBER: _ClassVar[int]
+    FITNESS_VALUES_FIELD_NUMBER: _ClassVar[int]
     trial_id: int
     values: _containers.MessageMap[str, _spec_pb2.Scalar]
     solution: _containers.RepeatedScalarFieldContainer[int]
@@ -75,7 +76,8 @@ class Outcome(_message.Message):
     error: str
     extras_json: str
     duration: float
-    def __init__(self, trial_id: _Optional[int] = ..., values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ..., solution: _Optional[_Iterable[int]] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., error: _Optional[str] = ..., extras_json: _Optional[str] = ..., duration: _Optional[float] = ...) -> None: ...
+    fitness_values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, trial_id: _Optional[int] = ..., values: _Optional[_Mapping[str, _spec_pb2.Scalar]] = ..., solution: _Optional[_Iterable[int]] = ..., fitness: _Optional[float] = ..., violation: _Optional[float] = ..., error: _Optional[str] = ..., extras_json: _Optional[str] = ..., duration: _Optional[float] = ..., fitness_values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class TellResponse(_message.Message):
     __slots__ = ("progress", "stop_reason", "result", "added")

@@ -27,7 +27,7 @@ def continue_run(run_id: str, clear: tuple[str, ...], client: Client, **options:
 
     Limits count from the run's very beginning. One that is left out stays as it was.
     """
-    changes = take_given(options, list(CONTINUABLE_SETTINGS))
+    changes = take_given(options, list(options))
     for option in clear:
         if changes.setdefault(option.replace("-", "_"), None) is not None:
             raise SpecError(f"--{option} and --clear {option} contradict each other; give one")

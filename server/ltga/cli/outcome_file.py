@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.function import told_answer
 
 _ANSWER_KEYS = ("fitness", "violation", "error", "extras")
 _OWN_COLUMNS = ("id", "duration", *_ANSWER_KEYS)

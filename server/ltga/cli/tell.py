@@ -13,8 +13,8 @@ from ltga.cli.outcome import print_result
 from ltga.cli.outcome_file import Outcomes, read_outcomes
 from ltga.cli.study_options import opened_study, study_argument
 from ltga.cli.terminal import say
+from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
-from ltga.core.function import told_answer
 from ltga.core.instance_file import decode_text, read_bounded, read_file
 
 if TYPE_CHECKING:

@@ -1,11 +1,12 @@
 """The embedded call."""
 
+import logging
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from os import PathLike
 from typing import Any
 
-from ltga.core.as_problem import as_problem
+from ltga.core.as_problem import as_problem, with_objectives
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import BATCH_PARALLELISM, Evaluator
 from ltga.core.function import UserFunction
@@ -34,7 +35,7 @@ def solve(
     problem = as_problem(problem, variables=variables, batch=batch, constraints=constraints)
     if executor is not None and settings.get("parallelism") is None:
         settings["parallelism"] = BATCH_PARALLELISM
-    parsed = Settings.from_keywords(**settings)
+    problem, parsed = with_objectives(problem, Settings.from_keywords(**settings))
     with ExitStack() as stack:
         evaluator: Evaluator | None = None
         if executor is not None:
@@ -51,4 +52,9 @@ def solve(
                 )
             )
         listener = as_listener(on_update)
-        return run(problem, parsed, evaluator=evaluator, on_update=listener, checkpoint=checkpoint)
+        result = run(
+            problem, parsed, evaluator=evaluator, on_update=listener, checkpoint=checkpoint
+        )
+    if result.notice:
+        logging.getLogger("ltga.engine").warning("%s", result.notice)
+    return result

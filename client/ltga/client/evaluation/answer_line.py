@@ -4,9 +4,9 @@ import contextlib
 import json
 import math
 
+from ltga.core.answers import read_answer
 from ltga.core.dispatch.batch import Batch, Fault
 from ltga.core.evaluator import Answer
-from ltga.core.function import read_answer
 from ltga.core.text import one_line
 
 MAX_LINE_BYTES = 2**20

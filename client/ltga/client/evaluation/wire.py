@@ -5,10 +5,10 @@ import json
 
 import numpy as np
 
+from ltga.core.answers import write_extras
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.dispatch.capacity import capacity_of, plain_forms, values_json
 from ltga.core.evaluator import Answers
-from ltga.core.function import write_extras
 from ltga.core.text import one_line
 from ltga.core.variables import Variables
 from ltga.v1 import evaluator_pb2 as api

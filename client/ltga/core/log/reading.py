@@ -7,8 +7,9 @@ from itertools import chain
 from ltga.core.errors import SpecError
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.records import Edition, Progress
+from ltga.core.objectives import Objectives
 from ltga.core.trials.entry import Entry, unpack
-from ltga.core.trials.sequence import Trial, Trials, best_distinct, describe
+from ltga.core.trials.sequence import Trial, Trials, best_distinct, describe, kept_front
 from ltga.core.trials.spool import Block, Spool
 
 
@@ -22,6 +23,7 @@ class StoredLog:
         if not 0 <= self._number <= self._latest:
             raise SpecError(f"{file.path} has the editions 0 to {self._latest}, not {number}")
         self._maximize = editions[self._number].maximize
+        self.objectives = Objectives(editions[self._number].objectives)
         self._describe = partial(describe, editions[self._number].parsed_variables())
 
     def trials(self) -> Trials:
@@ -29,14 +31,17 @@ class StoredLog:
         spool = Spool(self._file.blocks(self._number))
         if recent := self._recent():
             spool.append(Block.of(recent))
-        return Trials((spool, self._kept()), self._describe, self._maximize)
+        return Trials((spool, self._kept()), self._describe, self._maximize, self.objectives)
 
     def since(self, first_id: int) -> Iterator[Trial]:
         return (self._trial(entry) for entry in self._entries(first_id) if entry.id >= first_id)
 
     def top(self, count: int) -> Iterator[Trial]:
         entries = self._entries if next(self._entries(), None) else self._kept
-        return map(self._trial, best_distinct(entries, count, self._maximize))
+        return map(self._trial, best_distinct(entries, count, self.objectives or self._maximize))
+
+    def front(self) -> Iterator[Trial]:
+        return map(self._trial, kept_front(self._kept(), self._entries(), self.objectives))
 
     def _entries(self, first_id: int = 0) -> Iterator[Entry]:
         blocks = self._file.blocks(self._number, first_id)
@@ -47,8 +52,10 @@ class StoredLog:
         return self._file.recent(self._number) if self._number == self._latest else []
 
     def _kept(self) -> list[Entry]:
+        if self._file.read("study"):  # Any progress is of a run that the study took over.
+            return []
         progress = self._file.load("progress", Progress)
         return progress.kept if progress and self._number == self._latest else []
 
     def _trial(self, entry: Entry) -> Trial:
-        return Trial.of(entry, self._describe(entry.candidate))
+        return Trial.of(entry, self._describe(entry.candidate), self.objectives.names)

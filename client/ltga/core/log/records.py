@@ -17,11 +17,12 @@ class Edition(msgspec.Struct):
     variables: str  # as JSON; empty if format 1 did not say
     maximize: bool
     version: str | None = None  # the user's `objective_version`
+    objectives: dict[str, str] = {}
 
     @classmethod
     def of(cls, variables: Variables, settings: Settings) -> Self:
         plain = json.dumps(variables.plain())
-        return cls(plain, bool(settings.maximize), settings.objective_version)
+        return cls(plain, bool(settings.maximize), settings.objective_version, settings.objectives)
 
     def parsed_variables(self) -> Variables | None:
         return Variables.parse(json.loads(self.variables)) if self.variables else None
@@ -33,5 +34,5 @@ class Progress(msgspec.Struct):
     latest: Update = msgspec.field(default_factory=Update)  # without its solution and tree
     recombinations: int = 0
     improved_at: int = 0  # the count of evaluations that the best took
-    kept: list[Entry] = []  # the best solution, and then others of the population
+    kept: list[Entry] = []  # the best solution, then others of the population, or of the front
     history: list[Update] = []

@@ -18,10 +18,11 @@ from ltga.core.start import Start
 from ltga.core.trials.entry import Entry
 
 ELSEWHERE = "caller"  # stands for a pool, where only the caller has a function
+KEPT_OF_A_RUN = "seed", "maximize", "noisy", "objectives"
 
 
 def stored_problem(description: Description) -> Problem:
-    variables, constraints = read_space(description.space.decode())
+    variables, constraints, _ = read_space(description.space.decode())
     return Problem(variables, pool=ELSEWHERE, constraints=constraints)
 
 
@@ -30,7 +31,7 @@ def stored_keywords(file: CheckpointFile, description: Description | None) -> di
     if description:
         return description.settings
     identity = file.load("identity", dict[str, Any]) or {}
-    return {name: identity[name] for name in ("seed", "maximize", "noisy") if name in identity}
+    return {name: identity[name] for name in KEPT_OF_A_RUN if name in identity}
 
 
 def describe(problem: Problem, settings: Settings) -> Description:
@@ -40,7 +41,8 @@ def describe(problem: Problem, settings: Settings) -> Description:
     def plain(start: Start) -> list[Any]:
         row = variables.solution_of(start.solution).tolist()
         solution = variables.plain_values(values) if (values := variables.values_of(row)) else row
-        return [solution, start.fitness and float(start.fitness), float(start.violation)]
+        fitness = start.fitness if settings.objectives else start.fitness and float(start.fitness)
+        return [solution, fitness, float(start.violation)]
 
     keywords = vars(settings) | {
         "warm_start": list(map(plain, settings.warm_start)),
@@ -83,6 +85,7 @@ def _refuse_change(file: CheckpointFile, before: Edition, now: Edition) -> None:
     if not before.variables:
         raise SpecError(f"the checkpoint {file.path} holds no trials that a study could take over")
     for name, old, new in (
+        ("set of objectives", list(before.objectives.items()), list(now.objectives.items())),
         ("direction", before.maximize, now.maximize),
         ("objective_version", before.version or now.version, now.version or before.version),
     ):

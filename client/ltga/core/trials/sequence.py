@@ -5,13 +5,15 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 from statistics import mean
 from typing import Any, overload
 
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.trials.entry import Entry, rank
+from ltga.core.objectives import Fitness, Objectives
+from ltga.core.trials.entry import Entry, id_of, rank
+from ltga.core.trials.front import best_layers, front_of
 from ltga.core.trials.spool import Spool
 from ltga.core.variables import Variables
 
@@ -27,24 +29,32 @@ class Trial:
     id: int
     solution: list[int]
     values: dict[Any, Any] | None = None  # where variables have names
-    fitness: float | None = None
+    fitness: Fitness | None = None  # with several objectives, a tuple in their order
     violation: float = 0.0
     error: str = ""  # why it failed
     extras: Any = field(default_factory=dict)  # what the objective returned under that key
     duration: float = 0.0  # seconds
+    objectives: tuple[str, ...] = field(default=(), repr=False, compare=False)  # their names
 
     @classmethod
-    def of(cls, entry: Entry, described: Described) -> "Trial":
+    def of(cls, entry: Entry, described: Described, objectives: tuple[str, ...] = ()) -> "Trial":
         answer = entry.answer
         extras = json.loads(answer.extras) if answer.extras else {}
+        rest = extras, answer.duration, objectives
         if answer.has_failed:
-            return cls(entry.id, *described, None, 0.0, answer.cause, extras, answer.duration)
+            return cls(entry.id, *described, None, 0.0, answer.cause, *rest)
         violation = answer.violation if answer.violation > 0 else 0.0
-        return cls(entry.id, *described, answer.value, violation, "", extras, answer.duration)
+        return cls(entry.id, *described, answer.fitness, violation, "", *rest)
 
     def row(self) -> dict[Any, Any]:
-        """Flat, for a table: each variable and each of the extras has a column."""
-        row = {name: getattr(self, name) for name in _COLUMNS}
+        """Flat, for a table: each objective, each variable and each of the extras has a column."""
+        row: dict[Any, Any] = {"id": self.id}
+        if self.objectives:
+            fitness = zip(self.objectives, self.fitness or repeat(None), strict=False)
+            row |= {f"fitness.{name}": value for name, value in fitness}
+        else:
+            row["fitness"] = self.fitness
+        row |= {"violation": self.violation, "error": self.error, "duration": self.duration}
         values = self.values or {f"x{at}": value for at, value in enumerate(self.solution)}
         row |= {f"values.{name}" if name in row else name: value for name, value in values.items()}
         if not isinstance(self.extras, dict):
@@ -52,7 +62,11 @@ class Trial:
         return row | {f"extras.{name}": value for name, value in self.extras.items()}
 
 
-_COLUMNS = "id", "fitness", "violation", "error", "duration"
+class Front(list[Trial]):
+    """The trials of a Pareto front, the best in the first objective first."""
+
+    def rows(self) -> Iterator[dict[Any, Any]]:
+        return map(Trial.row, self)
 
 
 def describe(variables: Variables | None, candidate: bytes) -> Described:
@@ -74,12 +88,16 @@ class Trials(Sequence[Trial]):
         load: Contents | Callable[[], Contents] = lambda: (Spool(), ()),
         describe: Callable[[bytes], Described] = _WITHOUT_NAMES,
         maximize: bool = True,
+        objectives: Objectives | None = None,
+        load_front: Callable[[], Sequence[Entry]] | Sequence[Entry] | None = None,
     ) -> None:
-        """A callable `load` is called on first use."""
+        """A callable is called on first use. `load_front` spares loading all for the front."""
         self._load, self._describe, self._maximize = load, describe, maximize
+        self._objectives, self._load_front = objectives or Objectives(), load_front
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Trials, (self._loaded, self._describe, self._maximize)
+        front = self._front if self._objectives else None
+        return Trials, (self._loaded, self._describe, self._maximize, self._objectives, front)
 
     def __len__(self) -> int:
         return len(self._loaded[0])
@@ -110,7 +128,21 @@ class Trials(Sequence[Trial]):
         """The best distinct ones, best first. One that was repeated has its mean fitness."""
         spool, kept = self._loaded
         entries = self._entries if len(spool) else lambda: kept
-        return list(map(self._trial, best_distinct(entries, count, self._maximize)))
+        best = best_distinct(entries, count, self._objectives or self._maximize)
+        return list(map(self._trial, best))
+
+    @property
+    def front(self) -> Front:
+        """With one objective, it is the best feasible trial."""
+        if not self._objectives:
+            return Front(trial for trial in self.top(1) if not trial.violation)
+        return Front(map(self._trial, self._front))
+
+    @cached_property
+    def _front(self) -> Sequence[Entry]:
+        if self._load_front is None:
+            return kept_front(self._loaded[1], self._entries(), self._objectives)
+        return self._load_front() if callable(self._load_front) else self._load_front
 
     @cached_property
     def _loaded(self) -> Contents:
@@ -120,17 +152,35 @@ class Trials(Sequence[Trial]):
         return chain.from_iterable(self._loaded[0].blocks())
 
     def _trial(self, entry: Entry) -> Trial:
-        return Trial.of(entry, self._describe(entry.candidate))
+        return Trial.of(entry, self._describe(entry.candidate), self._objectives.names)
+
+
+def kept_front(
+    kept: Sequence[Entry], entries: Iterable[Entry], objectives: Objectives
+) -> list[Entry]:
+    """The front that a run has kept. Where there is none, as in a study's file, the log's."""
+    if not kept:
+        draws = [entry for entry in entries if not entry.answer.has_failed]
+        firsts = {entry.candidate: entry for entry in reversed(draws)}
+        kept = sorted(_averaged(firsts, draws), key=id_of)
+    return front_of(kept, objectives)
 
 
 def best_distinct(
-    entries: Callable[[], Iterable[Entry]], count: int, maximize: bool
+    entries: Callable[[], Iterable[Entry]], count: int, goal: bool | Objectives
 ) -> list[Entry]:
-    """Of equals, the earliest comes first. `entries` is read once, or twice if there is noise."""
+    """Of equals, the earliest comes first. `entries` is read once, or twice if there is noise.
+
+    `goal` is several objectives, or else whether to maximize the only one.
+    """
     if count < 0:
         raise SpecError(f"top takes a count of 0 or more, not {count}")
 
+    maximize = bool(goal)
+
     def best(among: Iterable[Entry], count: int) -> list[Entry]:
+        if isinstance(goal, Objectives):
+            return best_layers(among, count, goal)
         return sorted(among, key=lambda entry: rank(entry.answer, maximize), reverse=True)[:count]
 
     leaders: dict[bytes, Entry] = {}
@@ -143,7 +193,8 @@ def best_distinct(
             if len(leaders) == 2 * room:
                 shortlist = best(leaders.values(), room)
                 leaders = {leader.candidate: leader for leader in shortlist}
-                bar = rank(shortlist[-1].answer, maximize)
+                if not isinstance(goal, Objectives):  # One objective cannot rule out a point.
+                    bar = rank(shortlist[-1].answer, maximize)
     return best(_averaged(leaders, entries()) if has_repeats else leaders.values(), count)
 
 
@@ -153,7 +204,11 @@ def _averaged(leaders: dict[bytes, Entry], entries: Iterable[Entry]) -> Iterator
         if entry.candidate in draws and not entry.answer.has_failed:
             draws[entry.candidate].append(entry.answer)
     for candidate, first in leaders.items():
-        value = mean(draw.value for draw in draws[candidate])
+        if len(draws[candidate]) == 1:
+            yield first
+            continue
+        values = list(map(mean, zip(*(draw.values for draw in draws[candidate]), strict=True)))
         violation = mean(max(draw.violation, 0.0) for draw in draws[candidate])
-        answer = Answer(value, violation, "", first.answer.extras, first.answer.duration)
+        answer = Answer.of(values, violation, first.answer.extras)
+        answer.duration = first.answer.duration
         yield Entry(first.id, candidate, answer)

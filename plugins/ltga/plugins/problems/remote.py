@@ -23,8 +23,8 @@ def build(file: Instance | None, pool: str, variables: str | None) -> Problem:
 
 
 def _problem(pool: str, text: str, file_name: str = "") -> Problem:
-    variables, constraints = read_space(text, file_name)
-    return Problem(variables, pool=pool, constraints=constraints)
+    variables, constraints, objectives = read_space(text, file_name)
+    return Problem(variables, pool=pool, constraints=constraints, objectives=objectives)
 
 
 plugin = ProblemPlugin(
