@@ -73,7 +73,7 @@ class Objectives(dict[str, str]):
         )
 
 
-def shown_fitness(fitness: Fitness, names: Sequence[str] = (), digits: int = 15) -> str:
+def shown_fitness(fitness: Any, names: Sequence[str] = (), digits: int = 15) -> str:
     """Such as "fitness 3", or "error 0.1, size 12"."""
     pairs = zip(names, fitness, strict=True) if names else [("fitness", fitness)]
     return ", ".join(f"{name} {value:.{digits}g}" for name, value in pairs)

@@ -40,17 +40,20 @@ class Trial:
     def of(cls, entry: Entry, described: Described, objectives: tuple[str, ...] = ()) -> "Trial":
         answer = entry.answer
         extras = json.loads(answer.extras) if answer.extras else {}
-        rest = extras, answer.duration, objectives
+        fitness, violation, error = None, 0.0, ""
         if answer.has_failed:
-            return cls(entry.id, *described, None, 0.0, answer.cause, *rest)
-        violation = answer.violation if answer.violation > 0 else 0.0
-        return cls(entry.id, *described, answer.fitness, violation, "", *rest)
+            error = answer.cause
+        else:
+            fitness, violation = answer.fitness, answer.violation if answer.violation > 0 else 0.0
+        duration = answer.duration
+        return cls(entry.id, *described, fitness, violation, error, extras, duration, objectives)
 
     def row(self) -> dict[Any, Any]:
         """Flat, for a table: each objective, each variable and each of the extras has a column."""
         row: dict[Any, Any] = {"id": self.id}
         if self.objectives:
-            fitness = zip(self.objectives, self.fitness or repeat(None), strict=False)
+            numbers: Any = self.fitness or repeat(None)
+            fitness = zip(self.objectives, numbers, strict=False)
             row |= {f"fitness.{name}": value for name, value in fitness}
         else:
             row["fitness"] = self.fitness
