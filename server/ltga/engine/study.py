@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from msgspec.structs import replace as replace_fields
 
-from ltga.core.as_problem import as_problem
+from ltga.core.answers import told_answer
+from ltga.core.as_problem import as_problem, with_objectives
 from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.core.function import told_answer
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.log import study_file
@@ -75,10 +75,13 @@ class Study:
             if not (problem := problem or (study_file.stored_problem(stored) if stored else None)):
                 raise SpecError(f"{checkpoint} holds no study; give the variables")
             earlier = study_file.stored_keywords(file, stored) if file else {}
-            self.problem, self.settings = problem, _settings(problem, earlier, settings)
+            self.problem, self.settings = with_objectives(
+                problem, _settings(problem, earlier, settings)
+            )
+            self._objectives = self.settings.objectives.names
             if file:
                 self._calls.read_on(file)
-                self._key = study_file.store(file, self._calls, problem, self.settings)
+                self._key = study_file.store(file, self._calls, self.problem, self.settings)
 
     @overload
     def ask(self) -> Trial | None: ...
@@ -102,12 +105,18 @@ class Study:
         """A trial's id and anything that a function may return, or a dict of several such."""
         answers = trial if isinstance(trial, Mapping) else {trial: answer}
         with self._session() as file:
-            entries = [self._entry(id_, told_answer(given)) for id_, given in answers.items()]
+            entries = [
+                self._entry(id_, told_answer(given, self._objectives))
+                for id_, given in answers.items()
+            ]
             self._record([entry for entry in entries if entry.id not in self._calls.told], file)
 
     def add(self, values: Mapping[Any, Any] | Sequence[int], answer: Any) -> Trial:
         """A result that was measured elsewhere. Unless it is noisy, a repeat is not kept."""
-        row, read = self.problem.variables.solution_of(values), told_answer(answer)
+        row, read = (
+            self.problem.variables.solution_of(values),
+            told_answer(answer, self._objectives),
+        )
         known = self._constraints()
         if known and known.violations(row[None])[0]:
             raise SpecError(f"{values!r:.80} breaks a constraint")
@@ -118,7 +127,7 @@ class Study:
                 entry = earlier
             else:
                 self._record([entry], file)
-        return Trial.of(entry, describe(self.problem.variables, entry.candidate))
+        return Trial.of(entry, describe(self.problem.variables, entry.candidate), self._objectives)
 
     @property
     def pending(self) -> list[Trial]:
@@ -210,7 +219,8 @@ class Study:
         if not (told := self._calls.told.get(id_)):
             raise SpecError(f"no trial has the id {id_!r:.80}")
         if not _agree(told.answer, answer):
-            raise SpecError(f"trial {id_} was already told another answer: {told.answer.value:g}")
+            numbers = ", ".join(f"{value:g}" for value in told.answer.values)
+            raise SpecError(f"trial {id_} was already told another answer: {numbers}")
         return told
 
     def _record(self, entries: list[Entry], file: CheckpointFile | None) -> None:
@@ -221,7 +231,10 @@ class Study:
 
     def _untold(self, candidates: dict[int, bytes]) -> list[Trial]:
         variables = self.problem.variables
-        return [Trial(id_, *describe(variables, row)) for id_, row in candidates.items()]
+        return [
+            Trial(id_, *describe(variables, row), objectives=self._objectives)
+            for id_, row in candidates.items()
+        ]
 
 
 def _never_called(candidate: object) -> None:
@@ -235,6 +248,8 @@ def _settings(problem: Problem, earlier: dict[str, Any], given: dict[str, Any]) 
         "seed": secrets.randbelow(MAX_EXACT_INTEGER),
         "maximize": problem.maximize,
     } | earlier
+    if objectives := given.get("objectives") or problem.objectives or earlier.get("objectives"):
+        chosen |= {"objectives": objectives, "maximize": None}
     named = {name: value for name, value in given.items() if value is not None}
     named |= {name: given[name] for name in CONTINUABLE_SETTINGS if name in given}  # None lifts it
     settings = Settings.from_keywords(**chosen | named)
