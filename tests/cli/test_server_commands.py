@@ -113,3 +113,13 @@ def test_serve_with_tls_and_a_token(ltga):
     server.terminate()
     assert server.wait() == 0
     assert "sesame" not in server.stderr.read()
+
+
+def test_a_name_finds_its_run_unless_another_has_it_too(served, server):
+    named = ["--name", "night  shift"]
+    served(f"solve trap -p n=20 --target 20 --server {server.address}", *named)
+    header, row = served("runs SHIFT trap").stdout.splitlines()
+    assert row[header.index("NAME") :].startswith("night  shift") and "OWNER" not in header
+    assert served.json("result", "night  shift")["best_fitness"] == 20
+    second = served("submit trap -p n=20 --target 20", *named).stdout.strip()
+    assert second in served("delete", "night  shift", status=2).stderr

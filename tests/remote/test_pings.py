@@ -39,7 +39,7 @@ def test_tcp_gives_up_on_a_dialled_machine_after_a_minute(peer):
     async def tcp_user_timeout():
         directory = Directory()
         dialling = asyncio.create_task(dial(directory, "p", Endpoint(f"127.0.0.1:{peer[1]}")))
-        await directory.wait_for_evaluator("p")
+        await directory.wait_for_evaluator("p", "")
         [link] = [c for c in psutil.Process().net_connections() if c.raddr[1:] == (peer[1],)]
         dialling.cancel()
         with socket.fromfd(link.fd, link.family, link.type) as copy:

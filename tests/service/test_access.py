@@ -104,9 +104,9 @@ def test_beyond_loopback_takes_both_tls_and_tokens_or_the_flag(listen, guards):
     tls = {name: guards[name] for name in ("tls_cert", "tls_key")}
     for partial in {}, tls, {"token_file": guards["token_file"]}:
         with pytest.raises(SpecError, match="--insecure"):
-            access.check_exposure(ServerOptions(listen=listen, **partial))
-        access.check_exposure(ServerOptions(listen=listen, insecure=True, **partial))
-    access.check_exposure(ServerOptions(listen=listen, **guards))
+            access.check_exposure(listen, ServerOptions(**partial))
+        access.check_exposure(listen, ServerOptions(insecure=True, **partial))
+    access.check_exposure(listen, ServerOptions(**guards))
 
 
 def test_the_default_is_loopback_with_a_private_folder(server, start_server):
@@ -119,7 +119,7 @@ def test_the_default_is_loopback_with_a_private_folder(server, start_server):
 def test_bad_credentials_are_named(guards, keys, tmp_path):
     (tmp_path / "empty").touch()
     with pytest.raises(SpecError, match="holds no token"):
-        access.interceptors(ServerOptions(token_file=tmp_path / "empty"))
+        access.gate_for(ServerOptions(token_file=tmp_path / "empty"))
     for key, words in (None, "go together"), (keys / "ca.pem", "PEM"), (keys / "no", "cannot read"):
         with pytest.raises(SpecError, match=words):
             access.server_credentials(ServerOptions(tls_cert=guards["tls_cert"], tls_key=key))

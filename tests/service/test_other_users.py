@@ -17,7 +17,8 @@ from tests.support.runs import SMALL
 from ltga.client import Client
 from ltga.client.errors import AccessError
 from ltga.core.errors import SpecError
-from ltga.server import ServerOptions, access, peers
+from ltga.server import ServerOptions, access
+from ltga.server.access import peers
 from ltga.server.store import Store
 
 STRANGER = 54321
@@ -139,8 +140,8 @@ def test_an_owner_who_is_not_root_admits_only_themselves_and_root():
     async def list_runs_as(uid):
         listening = []
         with acting_as(STRANGER):
-            gates = access.interceptors(ServerOptions(), listening)
-        server = grpc.aio.server(interceptors=gates)
+            gate = access.gate_for(ServerOptions(), listening)
+        server = grpc.aio.server(interceptors=[access.Interceptor(gate)])
         port = server.add_insecure_port("127.0.0.1:0")
         listening += peers.listening_on(port)
         await server.start()
@@ -167,7 +168,7 @@ def test_a_listening_socket_or_one_that_dialled_elsewhere_names_nobody():
 def test_where_users_cannot_be_told_apart_the_server_does_not_start(monkeypatch):
     monkeypatch.delattr(socket, "AF_NETLINK")
     with pytest.raises(SpecError, match=r"which user.*--token-file"):
-        access.interceptors(ServerOptions())
+        access.gate_for(ServerOptions())
 
 
 def test_the_stores_files_are_private_in_a_folder_that_is_not(tmp_path):

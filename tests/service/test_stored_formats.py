@@ -41,7 +41,7 @@ def write_archive(folder):
         spins = {"problem": "spin-glass", "n": 100, "black_box": True, "seed": 1}
         ids = {
             "finished": client.submit(**SMALL, request_id="kept"),
-            "short": client.submit(**spins, max_evaluations=300),
+            "short": client.submit(**spins, name="Spins", max_evaluations=300),
             "failed": client.submit("faulty", fault="exit", after=60),
         }
         ended = {run_id: describe(client, run_id) for run_id in ids.values()}
@@ -66,6 +66,8 @@ def test_a_store_of_any_format_so_far_is_served_and_resumed(start_server, tmp_pa
 
     assert {run_id: describe(client, run_id) for run_id in ended} == ended
     assert client.submit(**SMALL, request_id="kept") == ids["finished"]
+    assert [run.id for run in client.runs(search="MAXCUT")] == [ids["queued"]]
+    assert [run.id for run in client.runs(search="failed")] == [ids["failed"]]
     assert client.result(ids["queued"]).best_fitness == 6
 
     before = client.get(ids["running"]).progress

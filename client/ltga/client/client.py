@@ -78,6 +78,7 @@ class Client:
         problem: Any,
         file: object = None,
         *,
+        name: str = "",
         executor: Executor | None = None,
         on_update: OnUpdate = None,
         **keywords: Any,
@@ -86,7 +87,8 @@ class Client:
 
         `problem` is a plugin's name (with its `file`, and its parameters among the keywords or
         in `parameters`), a ProblemSpec, a Problem, a dimod model, or a function, which is
-        evaluated in this process. `warm_start` also takes the ids of earlier runs.
+        evaluated in this process. `warm_start` also takes the ids of earlier runs, and `name`
+        is what people will know the run by.
         """
         request_id, keywords = uuid.uuid4().hex, self._with_starts(keywords)
         submission = submission_of(problem, file, keywords, request_id, executor is not None)
@@ -98,7 +100,7 @@ class Client:
                 evaluators = stack.enter_context(
                     self._serving(submission.problem, function, submission.constraints, executor)
                 )
-            run_id = self._create(submission, request_id)
+            run_id = self._create(submission, request_id, name)
             stack.callback(self._variables.pop, run_id, None)
             result = self._wait_or_cancel(run_id, _listener(on_update, evaluators))
         if submission.problem.plugin == "remote" and result.evaluations <= FETCHED_AT_ONCE:
@@ -111,6 +113,7 @@ class Client:
         problem: Any,
         file: object = None,
         *,
+        name: str = "",
         request_id: str | None = None,
         **keywords: Any,
     ) -> str:
@@ -118,7 +121,7 @@ class Client:
         run. A function's run advances only while `evaluating` serves it."""
         request_id = request_id or uuid.uuid4().hex
         submission = submission_of(problem, file, self._with_starts(keywords), request_id)
-        return self._create(submission, request_id)
+        return self._create(submission, request_id, name)
 
     @contextlib.contextmanager
     def evaluating(
@@ -147,6 +150,7 @@ class Client:
         *,
         variables: Any = None,
         constraints: Any = None,
+        name: str = "",
         request_id: str | None = None,
         **settings: Any,
     ) -> ServedStudy:
@@ -156,8 +160,8 @@ class Client:
         """
         if run_id is None:
             submission = study_submission(variables, constraints, self._with_starts(settings))
-            run_id = self._create(submission, request_id or uuid.uuid4().hex)
-        elif settings or constraints or request_id:
+            run_id = self._create(submission, request_id or uuid.uuid4().hex, name)
+        elif settings or constraints or name or request_id:
             raise SpecError("a study keeps its settings; `continue_run` changes its limits")
         elif variables is not None:
             self._variables[run_id] = as_problem(print, variables=variables).variables
@@ -209,9 +213,13 @@ class Client:
         self._connection.call("DeleteRun", api.DeleteRunRequest(run_id=run_id))
         self._variables.pop(run_id, None)
 
-    def runs(self, *, unfinished: bool = False) -> Iterator[Run]:
-        """The newest first, fetched a page at a time."""
-        request = api.ListRunsRequest(unfinished=unfinished)
+    def runs(self, *, unfinished: bool = False, search: str = "", owner: str = "") -> Iterator[Run]:
+        """The newest first, fetched a page at a time.
+
+        Each word of `search` must be in a run's name, owner, problem or state, or begin its id.
+        """
+        selection = {"unfinished": unfinished, "search": search, "owner": owner}
+        request = to_message(selection, api.ListRunsRequest)
         while True:
             page = self._connection.call("ListRuns", request)
             yield from (from_message(run, Run) for run in page.runs)
@@ -286,8 +294,9 @@ class Client:
             starts = [_ended(self.get(s)) if isinstance(s, str) else s for s in starts]
         return keywords | {"warm_start": starts}
 
-    def _create(self, submission: Submission, request_id: str) -> str:
-        request = api.CreateRunRequest(spec=submission.message(), request_id=request_id)
+    def _create(self, submission: Submission, request_id: str, name: str) -> str:
+        request = to_message({"request_id": request_id, "name": name}, api.CreateRunRequest)
+        request.spec.CopyFrom(submission.message())
         run_id = str(self._connection.call("CreateRun", request).id)
         if submission.variables is not None and not submission.variables.are_plain:
             self._variables[run_id] = submission.variables

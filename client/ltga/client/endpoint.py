@@ -60,7 +60,7 @@ def is_loopback(address: str) -> bool:
     return all(ipaddress.ip_address(entry[4][0]).is_loopback for entry in found)
 
 
-def _check_token(token: str) -> None:
+def check_token(token: str) -> None:
     if not re.fullmatch(r"[!-~]+", token):
         raise SpecError("a token must be printable ASCII without spaces")
 
@@ -70,16 +70,6 @@ def read_credential(what: str, path: str | Path) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise SpecError(f"cannot read the {what} {str(path)!r}: {error.strerror}") from None
-
-
-def read_tokens(path: str | Path) -> list[str]:
-    text = read_credential("token file", path).decode("utf-8-sig", "replace")
-    tokens = [line.strip() for line in text.splitlines() if line.strip()]
-    if not tokens:
-        raise SpecError(f"the token file {str(path)!r} holds no token")
-    for token in tokens:
-        _check_token(token)
-    return tokens
 
 
 @dataclass(frozen=True)
@@ -94,7 +84,7 @@ class Endpoint:
         host_of(self.address)
         if self.token is None:
             return
-        _check_token(self.token)
+        check_token(self.token)
         if not (self.encrypted or self.insecure or is_loopback(self.address)):
             raise SpecError(
                 f"the token would travel to {self.address} unencrypted; "

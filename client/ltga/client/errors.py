@@ -13,7 +13,7 @@ class NotFoundError(LtgaError):
 
 
 class RequestIdError(LtgaError):
-    """The request id was used before, with another spec."""
+    """The request id was used before, with another spec or name."""
 
 
 class StateError(LtgaError):
@@ -21,22 +21,27 @@ class StateError(LtgaError):
 
 
 class AccessError(LtgaError):
-    """The token is missing or wrong, or the server is another user's."""
+    """The token is missing or wrong."""
+
+
+class ForbiddenError(AccessError):
+    """The token's role does not allow the call, or the run or the server is another user's."""
 
 
 class UnavailableError(LtgaError):
     """The server cannot be reached, or is stopping. The call may be made again."""
 
 
+# An error stands before those of which it is a kind.
 _ERRORS: dict[grpc.StatusCode, type[LtgaError]] = {
-    grpc.StatusCode.RESOURCE_EXHAUSTED: LimitError,  # before SpecError, of which it is a kind
+    grpc.StatusCode.RESOURCE_EXHAUSTED: LimitError,
     grpc.StatusCode.INVALID_ARGUMENT: SpecError,
     grpc.StatusCode.NOT_FOUND: NotFoundError,
     grpc.StatusCode.ALREADY_EXISTS: RequestIdError,
     grpc.StatusCode.FAILED_PRECONDITION: StateError,
     grpc.StatusCode.ABORTED: RunError,
+    grpc.StatusCode.PERMISSION_DENIED: ForbiddenError,
     grpc.StatusCode.UNAUTHENTICATED: AccessError,
-    grpc.StatusCode.PERMISSION_DENIED: AccessError,
     grpc.StatusCode.UNAVAILABLE: UnavailableError,
 }
 

@@ -40,14 +40,17 @@ def optional_endpoint_options(command: Callable[..., Any]) -> Callable[..., Any]
 
 
 def client_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """As `endpoint_options`, but passes an open `client`."""
+    """As `endpoint_options`, but passes an open `client`, and an id for a `run_id` by name."""
 
     @endpoint_options
     @functools.wraps(command)
     def with_client(endpoint: Endpoint, **others: Any) -> Any:
+        from ltga.cli.run_names import run_id_of
         from ltga.client import Client
 
         with Client(endpoint) as client:
+            if "run_id" in others:
+                others["run_id"] = run_id_of(client, others["run_id"])
             return command(client=client, **others)
 
     return with_client
@@ -75,8 +78,9 @@ def _endpoint(
     server: str | None, token: str | None, token_file: str | None, **tls: Any
 ) -> Endpoint:
     # gRPC is imported here so that an embedded run starts without it.
-    from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint, read_tokens
+    from ltga.client.endpoint import DEFAULT_ADDRESS, Endpoint
+    from ltga.client.token_file import read_tokens
 
     if token_file is not None:
-        token = read_tokens(token_file)[0]
+        token = next(iter(read_tokens(token_file)))
     return Endpoint(DEFAULT_ADDRESS if server is None else server, token, **tls)

@@ -1,6 +1,7 @@
 import click
 
 from ltga.cli.connection import client_options
+from ltga.cli.run_names import run_id_of
 from ltga.client import Client
 
 
@@ -10,4 +11,4 @@ from ltga.client import Client
 def delete(run_ids: tuple[str, ...], client: Client) -> None:
     """Remove ended runs from the server's store."""
     for run_id in run_ids:
-        client.delete(run_id)
+        client.delete(run_id_of(client, run_id))

@@ -20,6 +20,7 @@ model_file_option = click.option(
     type=click.Path(dir_okay=False, readable=False, writable=True),
     help="Write the terms that the run learned, as a `tables` instance.",
 )
+name_option = click.option("--name", default="", help="What people will know the run by.")
 run_argument = click.argument("run_id", metavar="RUN")
 
 

@@ -13,7 +13,8 @@ from ltga.server.options import SERVER_OPTIONS
     "--evaluator",
     "evaluators",
     form="POOL=HOST:PORT",
-    help="An EvaluatorService for the server to dial. May be repeated.",
+    help="An EvaluatorService for the server to dial. May be repeated. After commas, the address "
+    "takes tls, tls-ca=FILE, token-file=FILE and insecure.",
 )
 def serve(evaluators: list[list[str]], **options: Any) -> None:
     """Run a server, until Ctrl-C or SIGTERM."""

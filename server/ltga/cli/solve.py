@@ -11,6 +11,7 @@ import click
 
 from ltga.cli.connection import optional_endpoint_options
 from ltga.cli.job import Job, job_options
+from ltga.cli.options import name_option
 from ltga.cli.outcome import even_if_failed
 from ltga.cli.reporting import Reporting, reporting_options
 from ltga.cli.signals import on_termination
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 )
 @per_candidate_option
 @click.option("--checkpoint", metavar="FILE", help="Save the run here, and resume it from here.")
+@name_option
 @reporting_options
 @optional_endpoint_options
 def solve(
@@ -46,6 +48,7 @@ def solve(
     workers: int | None,
     per_candidate: bool,
     checkpoint: str | None,
+    name: str,
     reporting: Reporting,
     endpoint: Endpoint | None,
 ) -> Status:
@@ -70,9 +73,12 @@ def solve(
         job.settings["report_model"] = True
     on_termination(signal.default_int_handler)
 
+    if endpoint is None and name:
+        raise SpecError("--name goes only with --server")
     if endpoint is None:
         result = _solve_here(job, program, workers or 1, checkpoint, reporting)
     elif checkpoint is None:
+        job.settings["name"] = name
         result = _solve_on_server(job, program, workers or 1, endpoint, reporting)
     else:
         raise SpecError("--checkpoint does not go with --server, which keeps its own")

@@ -26,7 +26,8 @@ def opened_study(
         with Study(checkpoint=source, **keywords) as study:
             yield study
     else:
+        from ltga.cli.run_names import run_id_of
         from ltga.client import Client
 
         with Client(endpoint) as client:
-            yield client.study(source)
+            yield client.study(run_id_of(client, source))

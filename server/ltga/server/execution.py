@@ -48,7 +48,7 @@ class Execution:
         loaded: tuple[WorkerProcess, Plan] | None = None,
     ) -> None:
         """`loaded` is the worker that checked the spec, which saves building the problem again."""
-        self.id = run.id
+        self.id, self.owner = run.id, run.owner
         self.feed = Feed(run.latest)
         self._with = facilities
         self._ticket = facilities.scheduler.enter(run.needs)
@@ -165,7 +165,7 @@ class Execution:
         await self._record(finished.progress)
         await self._announce(f"queued: waiting for an evaluator to join the pool {plan.pool!r}")
         event("run set aside", run=self.id, pool=plan.pool)
-        await self._with.pools.wait_for_evaluator(plan.pool)
+        await self._with.pools.wait_for_evaluator(plan.pool, self.owner)
         self._queue_again(needs)
         return None
 
@@ -187,7 +187,7 @@ class Execution:
             if plan.pool is not None:
                 variables, settings = await asyncio.to_thread(_for_evaluators, plan)
                 for pool in filter(None, (plan.pool, plan.constraints_pool)):
-                    attached = self._with.pools.attach(pool, variables, settings)
+                    attached = self._with.pools.attach(pool, self.owner, variables, settings)
                     worker.hand_over(await stack.enter_async_context(attached))
                 stack.callback(asyncio.create_task(self._make_way(worker, plan.pool)).cancel)
             event("run started", run=self.id, pid=worker.pid)
@@ -203,7 +203,7 @@ class Execution:
         was_deserted = False
         while not self._making_way:
             await asyncio.sleep(DESERTED_SECONDS)
-            is_deserted = self._with.pools.is_empty(pool)
+            is_deserted = self._with.pools.is_empty(pool, self.owner)
             self._making_way = (
                 was_deserted and is_deserted and self._with.scheduler.remote_runs_wait
             )

@@ -12,14 +12,16 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from ltga.client.endpoint import MAX_MESSAGE_BYTES, Endpoint, host_of, patient_pings
+from ltga.client.endpoint import MAX_MESSAGE_BYTES, host_of, patient_pings
 from ltga.core import machine
 from ltga.core.errors import LtgaError
-from ltga.server import access, peers
+from ltga.server import access
+from ltga.server.access import peers
 from ltga.server.execution import Facilities
 from ltga.server.log import event, log_to_stderr
 from ltga.server.options import ServerOptions
 from ltga.server.pools import Pools
+from ltga.server.pools.dialling import dialled_endpoint
 from ltga.server.runs import Runs
 from ltga.server.scheduler import Scheduler
 from ltga.server.service import OptimizerService
@@ -46,7 +48,7 @@ _GRPC_OPTIONS = (
 
 def serve(options: ServerOptions) -> None:
     log_to_stderr()
-    access.check_exposure(options)
+    access.check_exposure(options.listen, options)
     _allow_many_connections()
     with contextlib.closing(Store(options.folder)) as store:
         start_fork_server()
@@ -59,8 +61,9 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     listening: list[peers.Address] = []
+    gate = access.gate_for(options, listening)
     server = grpc.aio.server(
-        interceptors=access.interceptors(options, listening),
+        interceptors=[access.Interceptor(gate)],
         options=[*_GRPC_OPTIONS, *patient_pings(options.heartbeat_seconds).items()],
     )
     host, port = host_of(options.listen), _bind(server, options)
@@ -69,7 +72,7 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     pools = Pools(options.heartbeat_seconds)
     for pool, addresses in options.evaluators.items():
         for evaluator in addresses:
-            pools.register(pool, Endpoint(evaluator))
+            pools.register(pool, dialled_endpoint(evaluator, options.insecure))
     cores, memory = options.cores or machine.cores(), _memory(options)
     workers = WorkerSet(memory, options.hang_seconds)
     scheduler = Scheduler(cores, options.max_remote_runs, memory)

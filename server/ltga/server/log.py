@@ -8,8 +8,11 @@ _logger = logging.getLogger("ltga.server")
 
 
 def event(what: str, *, level: int = logging.INFO, **details: object) -> None:
-    """Details go as ASCII JSON, so a user's text can neither end the line nor drive a terminal."""
-    pairs = (f"{name}={json.dumps(value, default=str)}" for name, value in details.items())
+    """Details go as ASCII JSON, so a user's text can neither end the line nor drive a terminal.
+
+    One that is empty text is left out.
+    """
+    pairs = (f"{key}={json.dumps(it, default=str)}" for key, it in details.items() if it != "")
     _logger.log(level, "%s", " ".join([what, *pairs]))
 
 

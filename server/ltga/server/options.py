@@ -17,7 +17,7 @@ class ServerOptions:
 
     tls_cert: str | None = declare(str, "A PEM file with the server's certificate chain.")
     tls_key: str | None = declare(str, "A PEM file with the certificate's private key.")
-    token_file: str | None = declare(str, "A file of the accepted tokens, one a line.")
+    token_file: str | None = declare(str, "The accepted tokens: lines of TOKEN NAME ROLE.")
     insecure: bool = declare(
         bool, "Admit anyone if there are no tokens, and listen beyond loopback without TLS.", False
     )
@@ -43,7 +43,7 @@ class ServerOptions:
         maximum=3600,
     )
 
-    # For each pool, the HOST:PORT of the EvaluatorServices that the server dials.
+    # For each pool, the EvaluatorServices that the server dials, as `--evaluator` gives them.
     evaluators: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -12,9 +13,10 @@ from ltga.core.errors import LimitError, SpecError
 from ltga.core.settings import CONTINUABLE_SETTINGS, Settings
 from ltga.core.spec import STUDY
 from ltga.server import summaries
+from ltga.server.access import Caller, Right
 from ltga.server.execution import Execution, Facilities
 from ltga.server.log import event
-from ltga.server.store import Unfinished
+from ltga.server.store import Selection, Unfinished
 from ltga.server.study_host import EndedError, StudyHost, StudyRoom
 from ltga.server.workers.protocol import ListPlugins, Needs, Plan
 from ltga.server.workers.worker import CrowdedError, WorkerProcess
@@ -23,7 +25,7 @@ from ltga.v1.optimizer_pb2 import ListTrialsResponse
 
 T = TypeVar("T")
 
-MAX_REQUEST_ID = 200
+MAX_TEXT = 200  # characters of a request id, a run's name or a search
 MAX_CHECKS = 8  # specs that workers check at a time
 MAX_READERS = 2  # of trials; more threads would starve the loop
 
@@ -43,6 +45,10 @@ class Runs:
         self.live: dict[str, Execution | StudyHost] = {}
         self.draining = False
 
+    @property
+    def running(self) -> set[str]:
+        return {run_id for run_id, execution in self.live.items() if execution.running}
+
     async def resume(self) -> None:
         for run in await self._store.unfinished():
             event("run resumed", run=run.id)
@@ -57,27 +63,33 @@ class Runs:
             await execution.feed.closed.wait()
             execution.task.cancel()  # it may still be trying to store its result
 
-    async def create(self, spec: spec_pb2.RunSpec, request_id: str) -> run_pb2.Run:
-        check_request_id(request_id)
+    async def create(
+        self, caller: Caller, spec: spec_pb2.RunSpec, request_id: str, name: str
+    ) -> run_pb2.Run:
+        caller.require(Right.RUN)
+        check_length("request_id", request_id)
+        _check_name(name)
         problem = spec.problem.SerializeToString(deterministic=True)
         settings = spec.settings.SerializeToString(deterministic=True)
-        digest = await _digest(problem, settings)
-        if request_id and (earlier := await self._store.requested(request_id, digest)):
+        digest = await _digest(problem, settings) + name
+        if request_id and (earlier := await self._store.requested(caller.name, request_id, digest)):
             return await self.get(earlier)
 
         async def accept(plan: Plan) -> Unfinished | str:
-            run = summaries.created(spec.problem, plan.settings)
+            run = summaries.created(spec.problem, plan.settings, name, caller.name)
             run_id = await self._store.add(run, request_id, digest, problem, plan)
             if run_id != run.id:
                 return run_id
-            event("run created", run=run_id, problem=run.problem.plugin, seed=run.settings.seed)
-            return Unfinished(run_id, plan.needs, run.problem.plugin)
+            plugin, seed = run.problem.plugin, run.settings.seed
+            event("run created", run=run_id, problem=plugin, seed=seed, name=name, by=caller.name)
+            return Unfinished.of(run, plan.needs)
 
         return await self.get(await self._admit(problem, settings, accept))
 
     async def continue_(
-        self, run_id: str, changes: spec_pb2.Settings, clear: Sequence[str]
+        self, caller: Caller, run_id: str, changes: spec_pb2.Settings, clear: Sequence[str]
     ) -> run_pb2.Run:
+        await self._authorize(caller, run_id)
         problem, stored = await self._store.spec(run_id)
         settings = _changed(stored, changes, clear)
         if run_id in self.live and settings == spec_pb2.Settings.FromString(stored):
@@ -85,7 +97,7 @@ class Runs:
 
         async def accept(plan: Plan) -> Unfinished | str:
             run = await self._store.reopen(run_id, plan)
-            event("run continued", run=run_id)
+            event("run continued", run=run_id, by=caller.name)
             return run
 
         return await self.get(await self._admit(problem, settings.SerializeToString(), accept))
@@ -94,16 +106,21 @@ class Runs:
         execution = self.live.get(run_id)
         return _as_it_stands(await self._store.get(run_id), execution)
 
-    async def page(self, before: int, size: int, unfinished: bool) -> tuple[list[run_pb2.Run], int]:
-        runs, following = await self._store.page(before, size, unfinished)
+    async def page(
+        self, before: int, size: int, selection: Selection
+    ) -> tuple[list[run_pb2.Run], int]:
+        check_length("search", selection.search)
+        runs, following = await self._store.page(before, size, selection, self.running)
         return [_as_it_stands(run, self.live.get(run.id)) for run in runs], following
 
     async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
         async with self._readers:
             return await self._store.trials(run_id, start, size, top)
 
-    async def cancel(self, run_id: str) -> run_pb2.Run:
+    async def cancel(self, caller: Caller, run_id: str) -> run_pb2.Run:
+        await self._authorize(caller, run_id)
         if execution := self.live.get(run_id):
+            event("run cancelled", run=run_id, by=caller.name)
             execution.cancel()
             await execution.feed.closed.wait()
         run = await self.get(run_id)
@@ -111,8 +128,12 @@ class Runs:
             raise UnavailableError("the run could not be cancelled just now")
         return run
 
-    async def call_study(self, run_id: str, call: Callable[[StudyHost], Awaitable[T]]) -> T:
+    async def call_study(
+        self, caller: Caller, run_id: str, call: Callable[[StudyHost], Awaitable[T]], changes: bool
+    ) -> T:
         """One that has finished is taken up again, since late outcomes were paid for too."""
+        if changes:
+            await self._authorize(caller, run_id)
         while not self.draining:
             if isinstance(study := self.live.get(run_id), StudyHost):
                 with contextlib.suppress(EndedError):
@@ -124,18 +145,24 @@ class Runs:
                 raise StateError(f"study {run_id} was cancelled; continue it first")
             if run.HasField("result"):
                 with contextlib.suppress(StateError):  # Another call was quicker.
-                    await self.continue_(run_id, spec_pb2.Settings(), [])
+                    await self.continue_(caller, run_id, spec_pb2.Settings(), [])
             elif run_id not in self.live:
                 break
         raise UnavailableError("the study waits for the server to start again")
 
-    async def delete(self, run_id: str) -> None:
+    async def delete(self, caller: Caller, run_id: str) -> None:
+        await self._authorize(caller, run_id)
         await self._store.delete(run_id)
-        event("run deleted", run=run_id)
+        event("run deleted", run=run_id, by=caller.name)
 
     async def plugins(self) -> bytes:
         async with self._checks:
             return await self._workers.call(ListPlugins())
+
+    async def _authorize(self, caller: Caller, run_id: str) -> None:
+        execution = self.live.get(run_id)
+        owner = execution.owner if execution else await self._store.owner(run_id)
+        caller.require_change(run_id, owner)
 
     async def _admit(self, problem: bytes, settings: bytes, accept: Accept) -> str:
         if self.draining:
@@ -187,9 +214,15 @@ class Runs:
         execution.task.add_done_callback(forget)
 
 
-def check_request_id(request_id: str) -> None:
-    if len(request_id) > MAX_REQUEST_ID:
-        raise SpecError(f"request_id must have at most {MAX_REQUEST_ID} characters")
+def check_length(field: str, text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise SpecError(f"{field} must have at most {MAX_TEXT} characters, not {len(text):,}")
+
+
+def _check_name(name: str) -> None:
+    check_length("name", name)
+    if re.search("[\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
+        raise SpecError(f"name must be one line without control characters, not {name!r}")
 
 
 async def _digest(problem: bytes, settings: bytes) -> str:

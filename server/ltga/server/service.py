@@ -2,9 +2,11 @@
 
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER
+from ltga.server.access import current_caller
 from ltga.server.feed import NO_UPDATES
 from ltga.server.runs import Runs
 from ltga.server.statuses import Context, accept, statuses
+from ltga.server.store import Selection
 from ltga.server.watching import Watchers
 from ltga.v1 import optimizer_pb2 as api
 from ltga.v1 import optimizer_pb2_grpc, run_pb2
@@ -21,14 +23,14 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
     async def Optimize(self, request: api.OptimizeRequest, context: Context) -> None:
         async with statuses(context), self._watchers.seat():
             await accept(context)
-            run = await self._runs.create(request.spec, request.request_id)
+            run = await self._create(request)
             await context.write(api.OptimizeResponse(run_id=run.id))
             await self._stream(run.id, 0, api.OptimizeResponse, context)
 
     async def CreateRun(self, request: api.CreateRunRequest, context: Context) -> run_pb2.Run:
         async with statuses(context):
             await accept(context)
-            return await self._runs.create(request.spec, request.request_id)
+            return await self._create(request)
 
     async def GetRun(self, request: api.GetRunRequest, context: Context) -> run_pb2.Run:
         async with statuses(context):
@@ -39,7 +41,8 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
     ) -> api.ListRunsResponse:
         async with statuses(context):
             before, size = _paging(request, MAX_EXACT_INTEGER, MAX_PAGE)
-            runs, following = await self._runs.page(before, size, request.unfinished)
+            selection = Selection(request.unfinished, request.search, request.owner)
+            runs, following = await self._runs.page(before, size, selection)
             return api.ListRunsResponse(runs=runs, next_page_token=str(following or ""))
 
     async def ListTrials(
@@ -59,18 +62,20 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
 
     async def CancelRun(self, request: api.CancelRunRequest, context: Context) -> run_pb2.Run:
         async with statuses(context):
-            return await self._runs.cancel(request.run_id)
+            return await self._runs.cancel(current_caller(), request.run_id)
 
     async def ContinueRun(self, request: api.ContinueRunRequest, context: Context) -> run_pb2.Run:
         async with statuses(context):
             await accept(context)
-            return await self._runs.continue_(request.run_id, request.settings, request.clear)
+            return await self._runs.continue_(
+                current_caller(), request.run_id, request.settings, request.clear
+            )
 
     async def DeleteRun(
         self, request: api.DeleteRunRequest, context: Context
     ) -> api.DeleteRunResponse:
         async with statuses(context):
-            await self._runs.delete(request.run_id)
+            await self._runs.delete(current_caller(), request.run_id)
             return api.DeleteRunResponse()
 
     async def ListPlugins(
@@ -78,6 +83,10 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
     ) -> api.ListPluginsResponse:
         async with statuses(context):
             return api.ListPluginsResponse.FromString(await self._runs.plugins())
+
+    async def _create(self, request: api.CreateRunRequest | api.OptimizeRequest) -> run_pb2.Run:
+        caller = current_caller()
+        return await self._runs.create(caller, request.spec, request.request_id, request.name)
 
     async def _stream(
         self,

@@ -55,7 +55,7 @@ class StudyHost:
     running = True
 
     def __init__(self, run: Unfinished, facilities: Facilities, room: StudyRoom) -> None:
-        self.id = run.id
+        self.id, self.owner = run.id, run.owner
         self.feed = Feed(run.latest)
         self.task = asyncio.create_task(self.feed.closed.wait())
         self._with = facilities

@@ -19,8 +19,9 @@ _STATES = {
 }
 
 
-def created(problem: spec_pb2.ProblemSpec, settings: bytes) -> run_pb2.Run:
-    run = run_pb2.Run(id=secrets.token_hex(8), problem=_without(problem, "instance"))
+def created(problem: spec_pb2.ProblemSpec, settings: bytes, name: str, owner: str) -> run_pb2.Run:
+    listed = _without(problem, "instance")
+    run = run_pb2.Run(id=secrets.token_hex(8), name=name, owner=owner, problem=listed)
     run.create_time.GetCurrentTime()
     return reopened(run, settings)
 

@@ -23,7 +23,7 @@ UNKNOWN_EXECUTOR_WORKERS = 32
 def serving(
     endpoint: Endpoint, pool: str, function: UserFunction, executor: Executor | None = None
 ) -> PoolEvaluators:
-    """A context in which this process evaluates for a pool: on one thread, or on an executor."""
+    """A context in which this process evaluates its caller's runs: on a thread, or an executor."""
     calls = None if executor is None else calls_on(executor)
 
     def count() -> int:
@@ -33,14 +33,15 @@ def serving(
         return calls.capacity or UNKNOWN_EXECUTOR_WORKERS
 
     backend = partial(FunctionBackend, function.function, function.batch, calls, function.variables)
-    return PoolEvaluators(endpoint, pool, backend, count)
+    return PoolEvaluators(endpoint, pool, backend, count, own_runs_only=True)
 
 
 def serving_command(
     endpoint: Endpoint, pool: str, command: Command, workers: int
 ) -> PoolEvaluators:
-    """A context in which copies of a program evaluate for a pool."""
-    return PoolEvaluators(endpoint, pool, command.backend, workers, command_identity(command.words))
+    """A context in which copies of a program evaluate the caller's runs in a pool."""
+    program = command_identity(command.words)
+    return PoolEvaluators(endpoint, pool, command.backend, workers, program, own_runs_only=True)
 
 
 @contextlib.contextmanager

@@ -55,6 +55,7 @@ class PoolEvaluators:
         count: int | Callable[[], int],
         program: str = "",
         allowance: Allowance | None = None,
+        own_runs_only: bool = False,
     ) -> None:
         self._error: BaseException | None = None
         self._endpoint = endpoint
@@ -62,7 +63,7 @@ class PoolEvaluators:
         self._make_backend = make_backend
         self._count = count if callable(count) else lambda: count
         self._members: list[tuple[Backend, threading.Thread]] = []
-        self._program = program
+        self._hello = api.Hello(pool=pool, program=program, own_runs_only=own_runs_only)
         self._allowance = allowance or Allowance()
         self._outboxes: set[Outbox] = set()
         self._has_joined = False
@@ -141,9 +142,8 @@ class PoolEvaluators:
     def _attend(self, backend: Backend) -> bool:
         """Works for as long as one stream lasts, and tells whether the server accepted it."""
         outbox = Outbox()
-        hello = api.Hello(
-            pool=self._pool, keeps_deadline=backend.keeps_deadline, program=self._program
-        )
+        hello = api.Hello(keeps_deadline=backend.keeps_deadline)
+        hello.MergeFrom(self._hello)
         outbox.put(api.JoinRequest(hello=hello))
         self._outboxes.add(outbox)
         if self._allowance.is_spent:

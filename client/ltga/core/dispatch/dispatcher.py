@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,6 @@ from ltga.core.dispatch.job import Job, Work
 from ltga.core.evaluator import Answers
 
 TICK_SECONDS = 0.025
-FAULT_SECONDS = 5.0
 MAX_CREDIT_SECONDS = 1.0  # how much of its unused share a job may claim later
 
 
@@ -41,8 +40,14 @@ class Worker:
     keeps_deadline: bool = False
     origin: str = ""  # workers of one origin may well freeze together
     program: str = ""  # what it says that it evaluates
+    name: str = ""  # of the token that it came with
+    only_for: str | None = None  # the one owner whose jobs it takes, if it does not take all
     proven: bool = False  # it has answered, and has not broken down since
     flight: Flight | None = None
+
+    def serves(self, job: Job) -> bool:
+        is_other_program = self.program and job.program and self.program != job.program
+        return self.only_for in (None, job.owner) and not is_other_program
 
     def responsive(self, now: float) -> bool:
         flight = self.flight
@@ -59,11 +64,10 @@ class Dispatcher:
         self.jobs: list[Job] = []
         self.workers: set[Worker] = set()
         self.idle_share = 0.0  # of the workers, over the last second or so
-        self.last_fault = ""
-        self.sampled_fault = ""  # one every FAULT_SECONDS, so that many make no flood of notices
-        self.sampled_until = -np.inf
         self._second_opinions = second_opinions
-        self._idle: deque[Worker] = deque()  # last is the latest to answer, the likeliest alive
+        # Last is the latest to answer, the likeliest alive.
+        self._idle: OrderedDict[Worker, None] = OrderedDict()
+        self._counts: Counter[str | None] = Counter()  # of workers, by `only_for`
         self._fair_usage = 0.0
 
     def open(self, job: Job) -> None:
@@ -80,16 +84,26 @@ class Dispatcher:
 
     def join(self, worker: Worker) -> None:
         self.workers.add(worker)
-        self._idle.appendleft(worker)
+        self._counts[worker.only_for] += 1
+        self._rest_unproven(worker)
 
-    def programs(self) -> set[str]:
-        """Those that its workers name, and that its jobs have had answers from."""
-        return (
-            {worker.program for worker in self.workers} | {job.program for job in self.jobs}
-        ) - {""}
+    def count_for(self, owner: str) -> int:
+        return self._counts[None] + self._counts[owner]
+
+    def workers_of(self, job: Job) -> list[Worker]:
+        return [worker for worker in self.workers if worker.serves(job)]
+
+    def programs(self, name: str) -> set[str]:
+        """Those that its workers name, and that its jobs have had answers from.
+
+        A program that is run for one owner alone binds nobody of another name.
+        """
+        named = {(worker.program, worker.only_for) for worker in self.workers}
+        named |= {(job.program, job.program_for) for job in self.jobs}
+        return {program for program, only_for in named if program and only_for in (None, name)}
 
     def decline(self, worker: Worker, now: float) -> None:
-        """The worker is about to leave, and has not begun on what it holds."""
+        """Takes back what the worker holds, through no fault of the candidates."""
         if (flight := worker.flight) and flight.wanted:
             flight.job.used -= flight.charged
             flight.work.holders.remove(worker.origin)
@@ -101,28 +115,30 @@ class Dispatcher:
         if worker.flight:
             self.fail(worker, fault, now)
         self.workers.remove(worker)
-        self._idle.remove(worker)
+        self._counts[worker.only_for] -= 1
+        del self._idle[worker]
 
     def answer(self, worker: Worker, answers: Answers, now: float) -> None:
         self._check_deadline(worker, now)
+        if worker.flight and not worker.serves(worker.flight.job):
+            self.decline(worker, now)  # another program has answered the job in the meantime
         flight, worker.flight = worker.flight, None
         worker.proven = True
-        self._idle.append(worker)
+        self._idle[worker] = None
         if flight and flight.wanted:
             flight.job.used += now - flight.sent - flight.charged
             flight.job.pace.record(len(answers.ids), now - flight.sent)
             if answers.durations is None:
                 answers = answers.timed(now - flight.sent)
             if worker.program and not flight.job.program and np.isfinite(answers.values).any():
-                flight.job.program = worker.program
+                flight.job.program, flight.job.program_for = worker.program, worker.only_for
             flight.job.finish(flight.work, answers)
 
     def fail(self, worker: Worker, fault: Fault, now: float) -> None:
         if worker.flight and worker.flight.wanted:
             self._take_back(worker, worker.flight, fault, now)
         worker.flight = None
-        worker.proven = False
-        self._idle.appendleft(worker)
+        self._rest_unproven(worker)
 
     def tick(self, now: float) -> None:
         for worker in self.workers:
@@ -135,33 +151,38 @@ class Dispatcher:
         while self._idle and self._dispatch_one(now):
             pass
 
+    def _rest_unproven(self, worker: Worker) -> None:
+        worker.proven = False
+        self._idle[worker] = None
+        self._idle.move_to_end(worker, last=False)
+
     def _dispatch_one(self, now: float) -> bool:
         for job in sorted(self.jobs, key=lambda job: job.used):
-            if work := self._next_work(job, now):
-                self._send(self._take_worker(work), job, work, now)
+            likeliest = next(self._idle_for(job), None)
+            if likeliest and (work := self._next_work(job, likeliest, now)):
+                elsewhere = (
+                    each for each in self._idle_for(job) if each.origin not in work.holders
+                )
+                self._send(next(elsewhere, likeliest), job, work, now)
                 return True
         return False
 
-    def _next_work(self, job: Job, now: float) -> Work | None:
+    def _idle_for(self, job: Job) -> Iterator[Worker]:
+        return (worker for worker in reversed(self._idle) if worker.serves(job))
+
+    def _next_work(self, job: Job, worker: Worker, now: float) -> Work | None:
         def trusted(work: Work) -> bool:
             # A broken evaluator is always free. It must not use up a candidate's tries.
-            if not work.suspect or self._idle[-1].proven:
+            if not work.suspect or worker.proven:
                 return True
-            return not any(worker.proven and worker.responsive(now) for worker in self.workers)
+            return not any(each.proven and each.responsive(now) for each in self.workers_of(job))
 
         if self._second_opinions and (work := job.overdue(now)) and trusted(work):
             return work
-        return job.take_retry(now, trusted) or job.take_fresh(len(self.workers))
-
-    def _take_worker(self, work: Work) -> Worker:
-        if work.holders:
-            for worker in reversed(self._idle):
-                if worker.origin not in work.holders:
-                    self._idle.remove(worker)
-                    return worker
-        return self._idle.pop()
+        return job.take_retry(now, trusted) or job.take_fresh(self.count_for(job.owner))
 
     def _send(self, worker: Worker, job: Job, work: Work, now: float) -> None:
+        del self._idle[worker]
         expected = job.pace.seconds_each * len(work.ids)
         self._fair_usage = max(self._fair_usage, job.used)
         job.used += expected
@@ -178,11 +199,11 @@ class Dispatcher:
             flight.expired = True
 
     def _take_back(self, worker: Worker, flight: Flight, fault: Fault, now: float) -> None:
-        self.last_fault = str(fault)
-        if now >= self.sampled_until:
-            self.sampled_fault, self.sampled_until = str(fault), now + FAULT_SECONDS
         flight.job.used += now - flight.sent - flight.charged
         flight.work.holders.remove(worker.origin)
-        others = (other for other in self.workers if other is not worker and other.responsive(now))
+        others = (
+            other is not worker and other.serves(flight.job) and other.responsive(now)
+            for other in self.workers
+        )
         last_chance = fault.blame is Blame.LATE and not (self._second_opinions and any(others))
         flight.job.retry(flight.work, fault, now, last_chance=last_chance)

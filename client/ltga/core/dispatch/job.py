@@ -18,6 +18,7 @@ from ltga.core.variables import Variables
 COPY_BACK_OFF = 3
 # Evaluators often die together. This lets the news arrive before their work is handed on.
 LOSS_DELAY = 0.05
+FAULT_SECONDS = 5.0
 
 
 @dataclass(eq=False)
@@ -43,13 +44,19 @@ class Job:
         deliver: Callable[[Answers], None],
         timeout: float | None = None,
         parallelism: int | None = None,
+        owner: str = "",
     ) -> None:
+        self.owner = owner
         self.variables = variables
         self.timeout = timeout
         self.parallelism = parallelism
         self.pace = Pace(timeout)
         self.unanswered = 0
         self.program = ""  # the one that has given it fitness, if that has a name
+        self.program_for: str | None = None  # the `only_for` of the worker that ran that program
+        self.last_fault = ""
+        self.sampled_fault = ""  # one every FAULT_SECONDS, so that many make no flood of notices
+        self.sampled_until = -np.inf
         self.used = 0.0  # seconds of evaluators' time, by which a pool is shared
         self.out: dict[Work, float] = {}  # when each was last sent, earliest first
         self._deliver = deliver
@@ -115,6 +122,9 @@ class Job:
 
     def retry(self, work: Work, fault: Fault, now: float, *, last_chance: bool = False) -> None:
         """Tries each candidate again by itself, so that only a guilty one gathers blame."""
+        self.last_fault = str(fault)
+        if now >= self.sampled_until:
+            self.sampled_fault, self.sampled_until = str(fault), now + FAULT_SECONDS
         alone = len(work.ids) == 1
         work.faults += 1
         work.blame += fault.blame

@@ -10,13 +10,14 @@ IDLE_SHARE = 0.25
 
 
 def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
-    workers = dispatcher.workers
+    workers = dispatcher.workers_of(job)
     if not workers:
-        fault = dispatcher.last_fault
-        after = f" (the last fault: {fault})" if fault else ""
+        after = f" (the last fault: {job.last_fault})" if job.last_fault else ""
+        if dispatcher.workers:
+            after += "; those in it work only for other owners, or run another program"
         return f"waiting for an evaluator to join the pool {pool!r}{after}"
-    if now < dispatcher.sampled_until:
-        return f"an evaluator failed: {dispatcher.sampled_fault}"
+    if now < job.sampled_until:
+        return f"an evaluator failed: {job.sampled_fault}"
     flights = (worker.flight for worker in workers if worker.flight and worker.flight.job is job)
     wait = max((now - flight.sent for flight in flights if flight.wanted), default=0.0)
     if wait > NOTICE_SECONDS and not job.pace.answered:
@@ -27,11 +28,10 @@ def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
         return "waiting for an evaluator: all are still on earlier work that is overdue"
     if job.program and not all(worker.program for worker in workers):
         return f"some evaluators do not name their program, which may not be {job.program!r}"
-    return _idle_notice(dispatcher, job)
+    return _idle_notice(dispatcher, job, len(workers))
 
 
-def _idle_notice(dispatcher: Dispatcher, job: Job) -> str:
-    count = len(dispatcher.workers)
+def _idle_notice(dispatcher: Dispatcher, job: Job, count: int) -> str:
     enough = min(LANES_PER_EVALUATOR * count, MAX_PARALLELISM)
     lanes = sum(other.parallelism or enough for other in dispatcher.jobs)
     if lanes < count or (count > 1 and lanes < enough and dispatcher.idle_share > IDLE_SHARE):

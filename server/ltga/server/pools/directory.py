@@ -6,6 +6,7 @@ import time
 import weakref
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from ltga.client.errors import StateError
 from ltga.client.evaluation.wire import read_outcome
@@ -21,11 +22,9 @@ MAX_NAME = 200
 class Seat:
     """An evaluator's place in a pool, however it is connected."""
 
-    def __init__(
-        self, dispatcher: Dispatcher, origin: str, keeps_deadline: bool, program: str
-    ) -> None:
+    def __init__(self, dispatcher: Dispatcher, **traits: Any) -> None:
         self.batches: asyncio.Queue[Batch] = asyncio.Queue()
-        self.worker = Worker(self.batches.put_nowait, keeps_deadline, origin, program)
+        self.worker = Worker(self.batches.put_nowait, **traits)
         self._dispatcher = dispatcher
 
     def report(self, batch: Batch, response: api.EvaluateResponse) -> None:
@@ -50,11 +49,12 @@ class Directory:
         self._users: Counter[str] = Counter()
         self._arrivals = weakref.WeakValueDictionary[str, asyncio.Event]()
 
-    def is_empty(self, name: str) -> bool:
-        return name not in self._pools or not self._pools[name].workers
+    def is_empty(self, name: str, owner: str) -> bool:
+        """Of evaluators that would take this owner's runs."""
+        return name not in self._pools or not self._pools[name].count_for(owner)
 
-    async def wait_for_evaluator(self, name: str) -> None:
-        if self.is_empty(name):
+    async def wait_for_evaluator(self, name: str, owner: str) -> None:
+        while self.is_empty(name, owner):
             await self._arrivals.setdefault(name, asyncio.Event()).wait()
 
     @contextlib.contextmanager
@@ -69,18 +69,19 @@ class Directory:
                 del self._users[name], self._pools[name]
 
     @contextlib.contextmanager
-    def seat(
-        self, name: str, origin: str, keeps_deadline: bool = False, program: str = ""
-    ) -> Iterator[Seat]:
-        """Leaving hands on the work in hand. A Fault that is raised inside says why."""
-        with self.using(name) as dispatcher:
+    def seat(self, pool: str, **traits: Any) -> Iterator[Seat]:
+        """`traits` are fields of a `Worker`.
+
+        Leaving hands on the work in hand. A Fault that is raised inside says why.
+        """
+        with self.using(pool) as dispatcher:
             if len(dispatcher.workers) >= MAX_EVALUATORS:
                 raise LimitError(f"a pool takes at most {MAX_EVALUATORS:,} evaluators")
-            _check_program(name, program, dispatcher)
-            seat = Seat(dispatcher, origin, keeps_deadline, program)
+            seat = Seat(dispatcher, **traits)
+            _check_program(pool, seat.worker, dispatcher)
             reason = Fault("an evaluator died or left without answering", Blame.LOST)
             dispatcher.join(seat.worker)
-            if arrival := self._arrivals.pop(name, None):
+            if arrival := self._arrivals.pop(pool, None):
                 arrival.set()
             try:
                 dispatcher.dispatch(time.monotonic())
@@ -98,10 +99,11 @@ class Directory:
                 dispatcher.tick(now)
 
 
-def _check_program(pool: str, program: str, dispatcher: Dispatcher) -> None:
+def _check_program(pool: str, worker: Worker, dispatcher: Dispatcher) -> None:
+    program = worker.program
     if len(program) > MAX_NAME:
         raise SpecError(f"a program's name has at most {MAX_NAME} characters")
-    for other in dispatcher.programs() - {program} if program else ():
+    for other in dispatcher.programs(worker.name) - {program} if program else ():
         raise StateError(
             f"the pool {pool!r} is evaluating the program {other!r}, and this is {program!r}: "
             f"use another pool, or, if the two give the same answers, --program {other!r}"

@@ -12,6 +12,7 @@ from ltga.client.errors import StateError, UnavailableError, status_of
 from ltga.client.evaluation.wire import JOINED, write_batch
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import LtgaError, SpecError
+from ltga.server.access import current_caller
 from ltga.server.log import event
 from ltga.server.pools.directory import Directory, Seat
 from ltga.v1 import evaluator_pb2 as api
@@ -49,9 +50,18 @@ class PoolService(PoolServiceServicer):
         if not isinstance(first, api.JoinRequest) or not first.HasField("hello"):
             raise SpecError("an evaluator's first message must be a hello that names its pool")
         hello, pool, peer = first.hello, first.hello.pool, context.peer()
+        caller = current_caller()
+        is_shared = caller.evaluates_for_all and not hello.own_runs_only
         try:
-            with self._directory.seat(pool, peer, hello.keeps_deadline, hello.program) as seat:
-                event("evaluator joined", pool=pool, peer=peer)
+            with self._directory.seat(
+                pool,
+                origin=peer,
+                keeps_deadline=hello.keeps_deadline,
+                program=hello.program,
+                name=caller.name,
+                only_for=None if is_shared else caller.name,
+            ) as seat:
+                event("evaluator joined", pool=pool, peer=peer, by=caller.name)
                 try:
                     await context.send_initial_metadata(self._welcome)
                     await self._converse(seat, context)

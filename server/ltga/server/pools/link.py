@@ -66,8 +66,11 @@ class PoolEvaluator:
 class RunLink(asyncio.Protocol):
     """The server's end. What it buffers is bounded by the run's parallelism."""
 
-    def __init__(self, dispatcher: Dispatcher, variables: Variables, settings: Settings) -> None:
-        self.job = Job(variables, self._deliver, settings.evaluation_timeout, settings.parallelism)
+    def __init__(
+        self, dispatcher: Dispatcher, owner: str, variables: Variables, settings: Settings
+    ) -> None:
+        timeout = settings.evaluation_timeout
+        self.job = Job(variables, self._deliver, timeout, settings.parallelism, owner)
         self._dispatcher = dispatcher
         self._received = bytearray()
         self._notice = ""

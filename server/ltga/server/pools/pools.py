@@ -42,13 +42,13 @@ class Pools:
 
     @contextlib.asynccontextmanager
     async def attach(
-        self, pool: str, variables: Variables, settings: Settings
+        self, pool: str, owner: str, variables: Variables, settings: Settings
     ) -> AsyncIterator[socket.socket]:
         """Lets a run use the pool. Its process makes a PoolEvaluator of the socket."""
         with contextlib.ExitStack() as stack:
             dispatcher = stack.enter_context(self._directory.using(pool))
             ours, theirs = map(stack.enter_context, socket.socketpair())
-            link = RunLink(dispatcher, variables, settings)
+            link = RunLink(dispatcher, owner, variables, settings)
             dispatcher.open(link.job)
             stack.callback(dispatcher.close, link.job)
             loop = asyncio.get_running_loop()
@@ -57,11 +57,11 @@ class Pools:
             stack.callback(asyncio.create_task(_keep_told(link, dispatcher, pool)).cancel)
             yield theirs
 
-    def is_empty(self, pool: str) -> bool:
-        return self._directory.is_empty(pool)
+    def is_empty(self, pool: str, owner: str) -> bool:
+        return self._directory.is_empty(pool, owner)
 
-    async def wait_for_evaluator(self, pool: str) -> None:
-        await self._directory.wait_for_evaluator(pool)
+    async def wait_for_evaluator(self, pool: str, owner: str) -> None:
+        await self._directory.wait_for_evaluator(pool, owner)
 
     async def close(self) -> None:
         self._service.stop()

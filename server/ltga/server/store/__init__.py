@@ -1,5 +1,6 @@
 """What the server keeps on disk."""
 
+from ltga.server.store.labels import Selection
 from ltga.server.store.store import Store, Unfinished
 
-__all__ = ["Store", "Unfinished"]
+__all__ = ["Selection", "Store", "Unfinished"]

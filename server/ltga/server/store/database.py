@@ -10,6 +10,7 @@ from typing import TypeVar
 import filelock
 
 from ltga.core.errors import LimitError, LtgaError
+from ltga.server.store import labels
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ _FORMAT_1 = f"""
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
-    request_id TEXT UNIQUE,
+    request_id TEXT UNIQUE,            -- as `request_key` gives it
     digest TEXT NOT NULL,              -- of the spec as it was sent
     unfinished INTEGER NOT NULL,
     run BLOB NOT NULL,                 -- a Run as it is listed, without its progress
@@ -64,6 +65,13 @@ CREATE TABLE leases (
 );
 CREATE INDEX leases_by_expiry ON leases (id, expires);
 CREATE INDEX leases_by_request ON leases (id, request_id);
+CREATE TABLE labels (
+    number INTEGER PRIMARY KEY REFERENCES runs (number) ON DELETE CASCADE,
+    id TEXT NOT NULL UNIQUE,
+    owner TEXT NOT NULL,
+    state TEXT NOT NULL,
+    words TEXT NOT NULL
+);
 """
 _STEPS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
 FORMAT_VERSION = len(_STEPS)
@@ -137,9 +145,9 @@ class _Session:
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
         )
         if steps := "".join(_STEPS[version if tables else 0 :]):
-            connection.executescript(
-                f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            )
+            with connection:
+                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION};")
+                labels.put_all(connection)
 
     def close(self) -> None:
         self._thread.shutdown()

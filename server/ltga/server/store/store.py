@@ -1,14 +1,16 @@
 """The runs on disk: their specs, updates, results and checkpoints."""
 
 import asyncio
+from collections.abc import Container
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 from ltga.client.errors import NotFoundError, RequestIdError, StateError
 from ltga.server import summaries
-from ltga.server.store import leases, trials, updates
+from ltga.server.store import labels, leases, trials, updates
 from ltga.server.store.database import CHECKPOINTS, Database
 from ltga.server.workers.protocol import Entry, Needs, Plan, Progress
 from ltga.v1 import run_pb2
@@ -20,7 +22,12 @@ class Unfinished:
     id: str
     needs: Needs
     plugin: str
-    latest: bytes = b""
+    owner: str
+    latest: bytes
+
+    @classmethod
+    def of(cls, run: run_pb2.Run, needs: Needs, latest: bytes = b"") -> "Unfinished":
+        return cls(run.id, needs, run.problem.plugin, run.owner, latest)
 
 
 class Store:
@@ -34,9 +41,9 @@ class Store:
     def checkpoint(self, run_id: str) -> Path:
         return self._checkpoints / f"{run_id}.sqlite"
 
-    async def requested(self, request_id: str, digest: str) -> str | None:
+    async def requested(self, owner: str, request_id: str, digest: str) -> str | None:
         """The id of the run that this request made before."""
-        return await self._database.read(lambda db: _requested(db, request_id, digest))
+        return await self._database.read(lambda db: _requested(db, owner, request_id, digest))
 
     async def add(
         self, run: run_pb2.Run, request_id: str, digest: str, problem: bytes, plan: Plan
@@ -44,12 +51,13 @@ class Store:
         """Gives the run's id, or that of the run which the same request made in the meantime."""
 
         def add(db: Connection) -> str:
-            if earlier := _requested(db, request_id, digest):
+            if earlier := _requested(db, run.owner, request_id, digest):
                 return earlier
             db.execute(
                 "INSERT INTO runs (id, request_id, digest, unfinished, run) VALUES (?, ?, ?, 1, ?)",
-                (run.id, request_id or None, digest, run.SerializeToString()),
+                (run.id, request_key(run.owner, request_id), digest, run.SerializeToString()),
             )
+            labels.put(db, run)
             db.execute("INSERT INTO problems VALUES (?, ?)", (run.id, problem))
             _put_plan(db, run.id, plan)
             return run.id
@@ -62,7 +70,7 @@ class Store:
             _put_run(db, run := summaries.reopened(_listed(db, run_id), plan.settings))
             _put_plan(db, run_id, plan)
             db.execute("DELETE FROM results WHERE id = ?", (run_id,))
-            return Unfinished(run_id, plan.needs, run.problem.plugin, latest)
+            return Unfinished.of(run, plan.needs, latest)
 
         return await self._database.write(reopen)
 
@@ -96,15 +104,13 @@ class Store:
 
     async def unfinished(self) -> list[Unfinished]:
         query = (
-            "SELECT id, threads, memory, remote, run, progress "
+            "SELECT threads, memory, remote, run, progress "
             "FROM runs JOIN plans USING (id) WHERE unfinished ORDER BY number"
         )
         rows = await self._database.read(lambda db: db.execute(query).fetchall())
         return [
-            Unfinished(
-                run_id, Needs(threads, memory, bool(remote)), _run(run).problem.plugin, latest
-            )
-            for run_id, threads, memory, remote, run, latest in rows
+            Unfinished.of(_run(run), Needs(threads, memory, bool(remote)), latest)
+            for threads, memory, remote, run, latest in rows
         ]
 
     async def spec(self, run_id: str) -> tuple[bytes, bytes]:
@@ -118,25 +124,31 @@ class Store:
         query = "SELECT run, progress, result FROM runs LEFT JOIN results USING (id) WHERE id = ?"
         return _run(*await self._database.read(lambda db: _row(db, query, run_id)))
 
-    async def page(self, before: int, size: int, unfinished: bool) -> tuple[list[run_pb2.Run], int]:
+    async def owner(self, run_id: str) -> str:
+        query = "SELECT owner FROM labels WHERE id = ?"
+        return str((await self._database.read(lambda db: _row(db, query, run_id)))[0])
+
+    async def page(
+        self, before: int, size: int, selection: labels.Selection, running: Container[str]
+    ) -> tuple[list[run_pb2.Run], int]:
         """Runs numbered below `before`, and what to ask for next: 0 if there are no more."""
 
         def page(db: Connection) -> tuple[list[run_pb2.Run], int]:
-            rows = db.execute(
-                "SELECT number, run, progress FROM runs WHERE number < ? "
-                f"{'AND unfinished' if unfinished else ''} ORDER BY number DESC LIMIT ?",
-                (before, size + 1),
-            ).fetchall()
             runs: list[run_pb2.Run] = []
             taken = 0
-            for number, run, progress in rows:
+            for number in list(islice(labels.select(db, selection, before, running), size + 1)):
                 if len(runs) == size or taken > trials.PAGE_BYTES:
                     return runs, number + 1
-                runs.append(_run(run, progress))
+                [row] = db.execute("SELECT run, progress FROM runs WHERE number = ?", (number,))
+                runs.append(_run(*row))
                 taken += runs[-1].ByteSize()
             return runs, 0
 
         return await self._database.read(page)
+
+    async def count_by_state(self) -> dict[str, int]:
+        query = "SELECT state, count(*) FROM labels GROUP BY state"
+        return await self._database.read(lambda db: dict(db.execute(query).fetchall()))
 
     async def events(self, run_id: str, after: int) -> list[Entry] | run_pb2.Result:
         """The next updates or, if there are none and the run has ended, its result."""
@@ -222,10 +234,20 @@ def _ended(db: Connection, run_id: str) -> bytes:
     return bytes(latest)
 
 
-def _requested(db: Connection, request_id: str, digest: str) -> str | None:
-    rows = db.execute("SELECT id, digest FROM runs WHERE request_id = ?", (request_id,)).fetchall()
+def request_key(owner: str, request_id: str) -> str | bytes | None:
+    """Keeps owners' ids apart: no name has a space, and to SQLite no bytes equal any text."""
+    if not request_id:
+        return None
+    return f"{owner} {request_id}".encode() if owner else request_id
+
+
+def _requested(db: Connection, owner: str, request_id: str, digest: str) -> str | None:
+    query = "SELECT id, digest FROM runs WHERE request_id = ?"
+    rows = db.execute(query, (request_key(owner, request_id),)).fetchall()
     if rows and rows[0][1] != digest:
-        raise RequestIdError(f"request_id {request_id!r} made run {rows[0][0]}, of another spec")
+        raise RequestIdError(
+            f"request_id {request_id!r} made run {rows[0][0]}, of another spec or name"
+        )
     return str(rows[0][0]) if rows else None
 
 
@@ -234,6 +256,7 @@ def _put_run(db: Connection, run: run_pb2.Run) -> None:
         "UPDATE runs SET run = ?, unfinished = ? WHERE id = ?",
         (run.SerializeToString(), not run.HasField("result"), run.id),
     )
+    labels.put(db, run)
 
 
 def _put_plan(db: Connection, run_id: str, plan: Plan) -> None:
