@@ -7,7 +7,9 @@ BIN := $(VENV)/bin
 PROTOC_VENV := build/protoc
 # Later releases write stubs that demand a protobuf which OR-Tools cannot be installed beside.
 GRPCIO_TOOLS := grpcio-tools==1.74.0
-PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+# Python compiles just the modules that it uses, and keeps them for the tests' many processes.
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint stubs check-stubs
 
@@ -15,7 +17,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/python examples/demo.py
 
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ def test_threads_reach_a_target_alike(black_box):
     assert essence(one) == essence(two)
 
 
-@pytest.mark.parametrize("parallelism", [1, 7, 4096])
+@pytest.mark.parametrize("parallelism", [1, 7, pytest.param(4096, marks=pytest.mark.slow)])
 def test_a_batch_function_is_searched_as_a_plain_one(parallelism):
     how = {"variables": 40, "seed": 1, "parallelism": parallelism, "max_evaluations": 6000}
     assert essence(solve(hidden_traps(10), **how)) == essence(

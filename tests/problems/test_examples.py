@@ -15,6 +15,8 @@ from ltga.core.variables_file import as_variables
 
 ROOT = Path(__file__).resolve().parents[2]
 
+pytestmark = pytest.mark.slow
+
 
 def shell(command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -22,7 +24,6 @@ def shell(command):
     return subprocess.check_output(command, shell=True, cwd=ROOT, env=environment, text=True)
 
 
-@pytest.mark.slow
 def test_feature_selection():
     printed = shell("python examples/feature_selection.py")
     count, accuracy = re.search(r"selected: (\d+) features, .* ([\d.]+)", printed).groups()
@@ -31,7 +32,6 @@ def test_feature_selection():
     assert float(accuracy) > 0.9
 
 
-@pytest.mark.slow
 def test_pipeline_tuning():
     printed = shell("python examples/pipeline_tuning.py")
     tuned, default = map(float, re.findall(r"held-out R2 ([-\d.]+)", printed))

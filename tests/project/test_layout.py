@@ -1,4 +1,5 @@
 import ast
+import functools
 import graphlib
 import subprocess
 import sys
@@ -44,8 +45,9 @@ ENGINE_LAYERS = [
 ENGINE, CORE = ROOT / "server/ltga/engine", ROOT / "client/ltga/core"
 
 
+@functools.cache
 def nodes_of(path):
-    return ast.walk(ast.parse(path.read_text()))
+    return list(ast.walk(ast.parse(path.read_text())))
 
 
 def names_imported_by(path):
@@ -69,7 +71,7 @@ def import_graph(package, depth):
     graph = {}
     for module, path in modules.items():
         inner = [name[2:] for name in names_imported_by(path) if name[:2] == ["ltga", package.name]]
-        used = {other for other in modules for name in inner if tuple(name[: len(other)]) == other}
+        used = modules.keys() & {tuple(name[: i + 1]) for name in inner for i in range(len(name))}
         graph.setdefault(module[:depth], set()).update(other[:depth] for other in used)
     return {module: used - {module} for module, used in graph.items()}
 

@@ -26,7 +26,11 @@ def assert_undisturbed(client, run_id):
     assert outcome(client.result(run_id)) == outcome(client.solve(**LONG, max_evaluations=budget))
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
+@pytest.mark.parametrize(
+    "how",
+    [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)],
+    ids=lambda how: how.name,
+)
 def test_a_restart_carries_runs_and_watchers_on(start_server, how):
     server = start_server(cores=1)
     client = server.client()
@@ -51,7 +55,8 @@ def test_a_restart_carries_runs_and_watchers_on(start_server, how):
     assert_undisturbed(client, running)
 
 
-@pytest.mark.parametrize("victim", ["worker", pytest.param("fork server", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("victim", ["worker", "fork server"])
+@pytest.mark.slow
 def test_a_run_outlasts_a_killed_process(start_server, victim):
     server = start_server()
     client = server.client()
@@ -65,6 +70,7 @@ def test_a_run_outlasts_a_killed_process(start_server, victim):
     assert_undisturbed(client, run_id)
 
 
+@pytest.mark.slow
 def test_answers_of_evaluators_are_not_asked_for_again(start_server):
     server = start_server()
     asked = []
@@ -97,6 +103,7 @@ def test_a_run_cancelled_as_it_resumes_keeps_the_best_it_had_reported(start_serv
     assert result.best_fitness >= reported.best_fitness
 
 
+@pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_lost_server(start_server):
     server = start_server()
 
@@ -108,6 +115,7 @@ def test_ctrl_c_does_not_wait_for_a_lost_server(start_server):
         server.client().solve(**ENDLESS, on_update=interrupt)
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_stays_so_and_a_client_gives_up_in_the_end(start_server):
     server = start_server()
     client = server.client(reconnect_seconds=0.3)
@@ -118,6 +126,7 @@ def test_a_cancelled_run_stays_so_and_a_client_gives_up_in_the_end(start_server)
     assert server.start().client().get(cancelled.id) == cancelled
 
 
+@pytest.mark.slow
 def test_a_full_disk_fails_the_run_and_harms_no_other(start_server):
     server = start_server()
     client = server.client()
