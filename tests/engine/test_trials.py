@@ -117,3 +117,12 @@ def test_ctrl_c_right_after_a_write_doubles_no_entry(tmp_path, monkeypatch, step
                 written.seal(before=3)
         written.flush()
         assert list(log.Log(file).entries()) == list(written.entries()) == entries
+
+
+def test_extras_past_the_limit_cost_neither_the_fitness_nor_the_small_ones():
+    log = "x" * 2**20
+    given = iter([{"log": log, "size": 7}, [log]])
+    result = solve(lambda x: {"fitness": 1, "extras": next(given)}, variables=9, max_evaluations=2)
+    named, listed = (trial.extras for trial in result.trials)
+    assert (result.failed_evaluations, named["size"]) == (0, 7)
+    assert all("past the limit of 1,048,576" in note for note in (named["log"], listed))

@@ -153,11 +153,20 @@ def told_answer(given: Any, objectives: Sequence[str] = ()) -> Answer:
 
 
 def write_extras(extras: Any) -> str:
-    """As JSON. What JSON lacks becomes text, which is better than losing the evaluation."""
-    text = json.dumps(_plain(extras), separators=(",", ":"), default=str)
-    if len(text) > MAX_EXTRAS_BYTES:
-        raise ValueError(f"extras take {len(text):,} bytes, past the limit of {MAX_EXTRAS_BYTES:,}")
-    return text
+    """As JSON. What JSON lacks, or the log has no room for, must not cost the evaluation."""
+    plain = _plain(extras)
+    text = _json(plain)
+    if len(text) <= MAX_EXTRAS_BYTES:
+        return text
+    note = f"left out: the extras took {len(text):,} bytes, past the limit of {MAX_EXTRAS_BYTES:,}"
+    if isinstance(plain, dict):
+        share = MAX_EXTRAS_BYTES // len(plain)
+        text = _json({key: note if len(_json(one)) > share else one for key, one in plain.items()})
+    return text if len(text) <= MAX_EXTRAS_BYTES else _json(note)
+
+
+def _json(plain: Any) -> str:
+    return json.dumps(plain, separators=(",", ":"), default=str)
 
 
 def _plain(value: Any) -> Any:
