@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from tests.support.server import ServerProcess
 
 from ltga.core.errors import SpecError
 from ltga.engine import Problem, Term, additive_problem, join_terms
+from ltga.engine.loading import listing
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "plugin"
 
@@ -29,6 +31,8 @@ ENTRY_POINTS = """
 [ltga.problems]
 missing = no_such_module:plugin
 exits = exits:plugin
+segfaults = segfaults:plugin
+quits = quits:plugin
 wrong-kind = ltga.plugins.metrics.pairwise:plugin
 untyped = faulty:untyped
 crashes = faulty:crashes
@@ -43,6 +47,8 @@ unparsable = unparsable:plugin
 UNLOADABLE = {
     "missing": "No module named 'no_such_module'",
     "exits": "SystemExit: no licence",
+    "segfaults": "importing segfaults:plugin crashed Python: Segmentation fault",
+    "quits": "ended the process, with the exit status 0",
     "wrong-kind": "is not a ProblemPlugin",
     "untyped": "not a tuple of Parameter",
     "unparsable": "SyntaxError",
@@ -86,6 +92,8 @@ def broken_site(tmp_path_factory):
     (info / "entry_points.txt").write_text(ENTRY_POINTS)
     (site / "faulty.py").write_text(FAULTY)
     (site / "exits.py").write_text("raise SystemExit('no licence')")
+    (site / "segfaults.py").write_text("import faulthandler; faulthandler._sigsegv()")
+    (site / "quits.py").write_text("import os; print('{'); os._exit(0)")
     (site / "unparsable.py").write_text("def (")
     return site
 
@@ -124,7 +132,18 @@ def test_the_command_line_reports_a_broken_plugin(broken_site):
     listed = ltga(broken_site, "plugins")
     assert listed.returncode == 0
     assert "maxcut" in listed.stdout
-    assert "no_such_module" in listed.stdout + listed.stderr
+    assert "no_such_module" in listed.stdout and "the exit status 0" in listed.stdout
+
+
+def test_a_plugin_that_hangs_on_import_is_named(tmp_path, monkeypatch):
+    (tmp_path / "spins.py").write_text("import itertools; sum(itertools.repeat(0))")
+    found = {"spins": [EntryPoint("spins", "spins:plugin", "")]}
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(listing, "installed", lambda kind: found if kind == "metric" else {})
+    monkeypatch.setattr(listing, "IMPORT_SECONDS", 0.1)
+    assert [info.error for info in listing.list_plugins()] == [
+        "importing spins:plugin took over 0.1 s"
+    ]
 
 
 def test_joined_terms_keep_their_constraints(landscape):

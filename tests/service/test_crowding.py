@@ -44,18 +44,22 @@ def test_a_run_without_evaluators_makes_way_and_later_ends_as_it_would_have(star
     assert_sound_history(list(client.watch(abandoned)), result)
 
 
-def test_a_burst_of_runs_that_each_fit_is_queued(start_server):
+def test_a_burst_of_runs_that_each_fit_is_queued(start_server, tmp_path):
     client = start_server(cores=2, memory_mb=500).client()
+    spec = HOARD | {"built_once": tmp_path / "seen", "max_evaluations": 2}
     with ThreadPoolExecutor(6) as threads:
-        results = threads.map(lambda _: client.solve(**HOARD, max_evaluations=2), range(6))
+        results = threads.map(lambda _: client.solve(**spec), range(6))
+        wait_until(lambda: list(client.runs()))  # Only one that is crowded out can be stored yet.
+        spec["built_once"].touch()
         assert [result.stop_reason for result in results] == ["max_evaluations"] * 6
 
 
-def test_a_run_that_cannot_be_built_beside_another_waits_and_gets_its_seed(start_server):
+def test_a_run_that_cannot_be_built_beside_another_waits_and_gets_its_seed(start_server, tmp_path):
     client = start_server(cores=2, memory_mb=500).client()
     first = client.submit(**HOARD, algorithm="ils", max_evaluations=100_000)
     wait_for_evaluations(client, first)
-    second = client.submit(**HOARD, max_evaluations=2)
+    second = client.submit(**HOARD, built_once=tmp_path / "seen", max_evaluations=2)
+    (tmp_path / "seen").touch()
     assert client.get(second).state is RunState.QUEUED
     client.cancel(first)
     assert client.result(second).seed == client.get(second).settings.seed

@@ -11,7 +11,7 @@ from ltga.engine.linkage.sample import Sample as Sample
 from ltga.engine.linkage.structure import Groups as Groups
 from ltga.engine.linkage.structure import Structure as Structure
 from ltga.engine.loading.entry_points import build_problem as build_problem
-from ltga.engine.loading.entry_points import list_plugins as list_plugins
 from ltga.engine.loading.entry_points import load_metric as load_metric
 from ltga.engine.loading.entry_points import load_problem as load_problem
+from ltga.engine.loading.listing import list_plugins as list_plugins
 from ltga.engine.warming import warm_up as warm_up

@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from ltga.core.parameter import Parameter
 from ltga.core.problem import Problem
@@ -46,11 +47,12 @@ FAULTS = {
 }
 
 
-def build(fault, after, holds_mb):
+def build(fault, after, holds_mb, built_once):
     if after is None:
         FAULTS[fault]()
     calls, held = itertools.count(), b"x" * (holds_mb * 2**20)
-    time.sleep(holds_mb / 300)  # for the server to see it
+    while built_once and not Path(built_once).exists():
+        time.sleep(0.01)
 
     def fitness(values, held=held):
         if next(calls) >= after:
@@ -68,5 +70,6 @@ faulty = ProblemPlugin(
         Parameter("fault", str, "How.", required=True, choices=tuple(FAULTS)),
         Parameter("after", int, "After how many calls of 10 ms. By default, while it is built."),
         Parameter("holds_mb", int, "Memory that it takes as it is built, and keeps.", 0),
+        Parameter("built_once", str, "A file for which the building waits."),
     ),
 )

@@ -11,7 +11,7 @@ from ltga.core.instance_file import read_spec
 from ltga.core.matrix_objects import labels_of
 from ltga.core.parameter import Parameter, Scalar, bind
 from ltga.core.plain import plain_names
-from ltga.core.plugin_info import PluginInfo, PluginKind
+from ltga.core.plugin_info import PluginKind
 from ltga.core.problem import Problem
 from ltga.core.spec import ProblemSpec
 from ltga.core.text import describe, one_line
@@ -73,16 +73,6 @@ def build_metric(name: str, structure: Structure, given: Mapping[str, Scalar]) -
     return metric
 
 
-def list_plugins() -> list[PluginInfo]:
-    """Every installed plugin. One that cannot be used is listed with the reason."""
-    return [
-        _describe(kind, entry, rivals[0])
-        for kind in get_args(PluginKind)
-        for _, rivals in sorted(_installed(kind).items())
-        for entry in rivals
-    ]
-
-
 def _build(plugin: ProblemPlugin, spec: ProblemSpec, parameters: dict[str, Any]) -> Problem:
     file = None if spec.instance is None else Instance.unpack(spec.instance, spec.instance_name)
     files = [] if plugin.instance == "none" else [file]
@@ -102,32 +92,34 @@ def _call(owner: str, build: Callable[..., Any], /, *arguments: Any, **parameter
 
 
 @cache
-def _installed(kind: PluginKind) -> dict[str, list[EntryPoint]]:
+def installed(kind: PluginKind) -> dict[str, list[EntryPoint]]:
     """By name. Of several with one name the first is used: ours, or else by the alphabet."""
     found: dict[str, list[EntryPoint]] = {}
     for entry in entry_points(group=f"ltga.{kind}s"):
         found.setdefault(entry.name, []).append(entry)
     for rivals in found.values():
         if len(rivals) > 1:
-            rivals.sort(key=lambda entry: (_distribution(entry) != "ltga", _distribution(entry)))
+            rivals.sort(
+                key=lambda entry: (distribution_of(entry) != "ltga", distribution_of(entry))
+            )
     return found
 
 
-def _distribution(entry: EntryPoint) -> str:
+def distribution_of(entry: EntryPoint) -> str:
     return entry.dist.name if entry.dist else ""
 
 
 def _load(kind: PluginKind, name: str) -> Any:
-    installed = _installed(kind)
-    if name not in installed:
-        raise SpecError(f"{kind} must be one of {', '.join(sorted(installed))}, not {name!r:.80}")
+    known = installed(kind)
+    if name not in known:
+        raise SpecError(f"{kind} must be one of {', '.join(sorted(known))}, not {name!r:.80}")
     try:
-        return _import(kind, installed[name][0])
+        return import_plugin(kind, known[name][0])
     except SpecError as error:
         raise SpecError(f"the {kind} {name} cannot be loaded: {error}") from error.__cause__
 
 
-def _import(kind: PluginKind, entry: EntryPoint) -> Any:
+def import_plugin(kind: PluginKind, entry: EntryPoint) -> Any:
     try:
         plugin = entry.load()
     except (Exception, SystemExit) as error:
@@ -135,22 +127,12 @@ def _import(kind: PluginKind, entry: EntryPoint) -> Any:
     if not isinstance(plugin, _CONTRACTS[kind]):
         raise SpecError(f"{entry.value} is not a {_CONTRACTS[kind].__name__}")
     match vars(plugin)["parameters"]:
-        case [*declared] if all(isinstance(parameter, Parameter) for parameter in declared):
+        case [*declared] if all(map(_is_parameter, declared)):
             return plugin
-    raise SpecError(f"the parameters of {entry.value} are not a tuple of Parameter")
-
-
-def _describe(kind: PluginKind, entry: EntryPoint, used: EntryPoint) -> PluginInfo:
-    info = PluginInfo(kind, entry.name, _distribution(entry))
-    if entry is not used:
-        return replace(info, error=f"its name is taken by a plugin of {_distribution(used)}")
-    try:
-        plugin = _import(kind, entry)
-    except SpecError as error:
-        return replace(info, error=str(error))
-    return replace(
-        info,
-        description=plugin.description,
-        parameters=tuple(plugin.parameters),
-        instance=plugin.instance if kind == "problem" else "none",
+    raise SpecError(
+        f"the parameters of {entry.value} are not a tuple of Parameter of bool, int, float or str"
     )
+
+
+def _is_parameter(declared: object) -> bool:
+    return isinstance(declared, Parameter) and declared.type in get_args(Scalar)

@@ -96,8 +96,8 @@ class WorkerProcess:
         with contextlib.suppress(ConnectionError), self._patience():
             await asyncio.get_running_loop().sock_sendall(self._control, frame(request))
 
-    async def receive(self) -> protocol.Reply:
-        with self._patience():
+    async def receive(self, keeps_own_time: bool = False) -> protocol.Reply:
+        with contextlib.nullcontext() if keeps_own_time else self._patience():
             (size,) = HEADER.unpack(await self._read(HEADER.size))
             reply: protocol.Reply = protocol.decode_reply(await self._read(size))
         if not isinstance(reply, protocol.Refusal):

@@ -97,7 +97,7 @@ class WorkerSet:
         self._lent[worker].estimate = reserved
         try:
             await worker.send(request)
-            return worker, await worker.receive()
+            return worker, await worker.receive(isinstance(request, protocol.ListPlugins))
         except SpecError:
             self.release(worker)
             raise
