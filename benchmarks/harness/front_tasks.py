@@ -1,4 +1,4 @@
-"""Black boxes with several objectives. Each is drawn from a seed, and every objective is maximised."""
+"""Black boxes with several objectives. Each is drawn from a seed, and all are maximised."""
 
 import json
 from collections.abc import Callable

@@ -19,6 +19,7 @@ class Context:
     turns: Turns
     lanes: int
     constraints: Constraints | None = None
+    other_signs: tuple[float, ...] = ()  # With several objectives, `sign` is that of the first.
 
     @property
     def sizes(self) -> Ints:

@@ -127,6 +127,11 @@ class Ledger:
             self.stop_reason = StopReason.TARGET
         return True
 
+    def note_advance(self) -> None:
+        """Of a front, which counts as an improvement does."""
+        self.tally.improved_at = self.tally.ticks
+        self._on_improvement()
+
     def stop_at_optimum(self, optimum: Individual) -> None:
         """It becomes the best even if, by the rounding of their sums, another looked as good."""
         if not self.offer(*optimum) and not self.stop_reason:

@@ -19,15 +19,19 @@ from ltga.engine.accounts.turns import ThreadedTurns, Turns
 from ltga.engine.algorithms.portfolio import Portfolio
 from ltga.engine.driver.setup import Kind, Setup
 from ltga.engine.fitness.compiled import CompiledFunction, Memo
+from ltga.engine.fitness.external.front_oracle import FrontOracle, NoisyFrontOracle
 from ltga.engine.fitness.external.noisy import NoisyOracle
 from ltga.engine.fitness.external.oracle import Oracle
 from ltga.engine.fitness.external.ordered import OrderedWindow
 from ltga.engine.fitness.external.source import Source
 from ltga.engine.fitness.external.window import Window
 from ltga.engine.fitness.terms.objective import Objective
+from ltga.engine.fitness.terms.several import SummedTerms
 from ltga.engine.kernels.arrays import Bytes
+from ltga.engine.kernels.user_code import is_njit
 from ltga.engine.linkage.learn import Linkage
-from ltga.engine.search.lanes.black_box import CompiledLane, ExternalLane
+from ltga.engine.search.lanes.aimed import lane_for
+from ltga.engine.search.lanes.black_box import CompiledLane
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.search import Search
@@ -52,8 +56,9 @@ def assemble(
     threaded = kind is not Kind.EXTERNAL and min(settings.threads, count) > 1
     threaded = threaded and not (function and function.code.starts_threads)
     turns = turns or (ThreadedTurns(settings.threads, clock) if threaded else Turns())
+    other_signs = tuple(settings.objectives.signs[1:].tolist())
     context = Context(
-        problem.variables, setup.sign, ledger, clock, turns, count, problem.constraints
+        problem.variables, setup.sign, ledger, clock, turns, count, problem.constraints, other_signs
     )
     linkage = Linkage(
         setup.metric,
@@ -80,14 +85,23 @@ def assemble(
         if open_window
         else OrderedWindow(context, source_of(setup, clock), Log())
     )
-    oracle = (NoisyOracle if settings.noisy else Oracle)(context, window)
-    lanes = [ExternalLane(context, oracle) for _ in range(count)]
+    if settings.objectives:
+        oracle: Oracle = (NoisyFrontOracle if settings.noisy else FrontOracle)(
+            context, window, settings
+        )
+    else:
+        oracle = (NoisyOracle if settings.noisy else Oracle)(context, window)
+    lanes = [lane_for(context, oracle) for _ in range(count)]
     ticks = max(EPOCH_EVALUATIONS, count * EPOCH_SWEEPS * len(sizes)) * len(sizes)
-    return Search(settings, context, lanes, linkage, ticks, _solve_other, oracle)
+    terms = () if problem.terms is None else (problem.terms, *problem.other_terms)
+    is_quick = bool(terms) or is_njit(problem.function)
+    known = () if settings.black_box else terms
+    return Search(settings, context, lanes, linkage, ticks, _solve_other, oracle, known, is_quick)
 
 
 def source_of(setup: Setup, clock: Clock, evaluator: Evaluator | None = None) -> Source:
-    return Source(evaluator or UserFunction.of(setup.problem), clock)
+    kind = UserFunction if setup.problem.terms is None else SummedTerms
+    return Source(evaluator or kind.of(setup.problem), clock)
 
 
 def _solve_other(outer: Search, terms: Terms, evaluations: int) -> tuple[Bytes, bool]:

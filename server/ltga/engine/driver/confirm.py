@@ -16,10 +16,15 @@ MOST_ROUNDS = 4
 NOISE_DEVIATIONS = 10
 
 
+def _parts(answer: Answer) -> tuple[float, ...]:
+    """The violation, and each objective."""
+    return *rank(answer, True), *answer.others
+
+
 def agree(first: Answer, second: Answer) -> bool:
     if first.has_failed or second.has_failed:
         return first.has_failed == second.has_failed
-    pairs = zip(rank(first, True), rank(second, True), strict=True)
+    pairs = zip(_parts(first), _parts(second), strict=True)
     return all(abs(one - other) <= rounding_of(one) for one, other in pairs)
 
 
@@ -52,9 +57,9 @@ def _are_within_noise(saved: list[Answer], rounds: list[list[Answer]]) -> bool:
         if not any(draw.has_failed == answer.has_failed for draw in draws):
             return False
         if not answer.has_failed:
-            old.append(rank(answer, True))
-            new.append([rank(draw, True) for draw in draws if not draw.has_failed])
-    for part in range(2):  # the violation, and the fitness
+            old.append(_parts(answer))
+            new.append([_parts(draw) for draw in draws if not draw.has_failed])
+    for part in range(len(old[0]) if old else 0):
         columns = [[draw[part] for draw in draws] for draws in new]
         spreads = [stdev(column) for column in columns if len(column) > 1]
         margin = NOISE_DEVIATIONS * math.hypot(*spreads) / math.sqrt(len(spreads) or 1)

@@ -29,13 +29,14 @@ def identity_of(problem: Problem, settings: Settings) -> dict[str, Any]:
     }
     variables = problem.variables
     identity["parallelism"] = settings.parallelism
+    identity["objectives"] = [*map(list, settings.objectives.items())]  # Their order counts.
     identity["metric_parameters"] = sorted(map(repr, settings.metric_parameters.items()))
     identity["interactions"] = digest(positions_of(settings.interactions, variables))
     identity["warm_start"] = digest(
         [
             (
                 variables.solution_of(start.solution),
-                start.fitness and float(start.fitness),
+                start.fitness if settings.objectives else start.fitness and float(start.fitness),
                 float(start.violation),
             )
             for start in settings.warm_start
@@ -56,6 +57,7 @@ def fingerprint_of(setup: Setup) -> bytes:
         constraints and constraints.tables,
         problem.integers,
         problem.reals,
+        [getattr(terms, "listed", terms) for terms in problem.other_terms],
     ).encode()
 
 

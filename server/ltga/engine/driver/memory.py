@@ -23,7 +23,11 @@ def estimate_memory(setup: Setup) -> int:
         total += lanes * (4 * len(terms) + 110 * count)
     if kind is Kind.EXTERNAL:
         evaluations = settings.max_evaluations or 2**62
-        total += cache.ENTRY_BYTES * min(2 * cache.CAPACITY, evaluations)
+        total += (
+            cache.ENTRY_BYTES
+            * (2 if settings.objectives else 1)
+            * min(2 * cache.CAPACITY, evaluations)
+        )
         total += (width + 16) * min(2 * Seen(width).capacity, evaluations)
     is_dense = setup.algorithm.builds_trees and not setup.links_sparsely
     return total + setup.algorithm.memory(settings, width, tree_bytes=4 * count * count * is_dense)

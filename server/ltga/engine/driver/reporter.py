@@ -16,6 +16,7 @@ from ltga.core.result import Result, StopReason
 from ltga.core.trials.entry import Entry
 from ltga.core.update import Update, thinned
 from ltga.engine.accounts.clock import Clock
+from ltga.engine.accounts.front import Front
 from ltga.engine.accounts.individual import FAILED
 from ltga.engine.accounts.ledger import Ledger, Limits, Tally
 from ltga.engine.driver.progress import entries_of, individuals_of, tally_of, update_of
@@ -45,6 +46,7 @@ class Reporter:
     ) -> None:
         self.populations: Callable[[], list[Population]] = list  # Updates describe the first.
         self.tree: Callable[[], Tree | None] = lambda: None
+        self.front: Callable[[], Front | None] = lambda: None  # with several objectives
         self.notice: Callable[[], str] = str
         self._setup, self._clock, self._on_update = setup, clock, on_update
         self._variables, self._settings = setup.problem.variables, setup.settings
@@ -136,15 +138,12 @@ class Reporter:
         members = [one for each in self.populations() for one in each.fittest(self._most_kept)]
         others = sorted([*self._leaders, *members], key=lambda one: one.fitness, reverse=True)
         kept = entries_of([tally.best, *others], sign)[: self._most_kept] if tally.best else []
-        latest = replace(
-            update_of(tally, self._setup), sequence=self.sequence, seconds=self._clock.seconds
-        )
         improved_at = tally.improved_at // len(self._variables)
-        return Progress(latest, tally.recombinations, improved_at, kept, self._history)
+        return Progress(self._latest(), tally.recombinations, improved_at, kept, self._history)
 
     def result(self, reason: StopReason, error: str) -> Result:
         tally, tree = self.tally, self._tree()
-        latest = update_of(tally, self._setup)
+        latest = self._update_of(tally)
         assert self._settings.seed is not None
         return Result(
             best_fitness=latest.best_fitness,
@@ -153,7 +152,7 @@ class Reporter:
             stop_reason=reason,
             seed=self._settings.seed,
             maximize=self._setup.sign > 0,
-            feasible=tally.best is not None and not latest.best_violation,
+            feasible=latest.best_fitness is not None and not latest.best_violation,
             generations=tally.generations,
             evaluations=latest.evaluations,
             partial_evaluations=tally.partial_evaluations,
@@ -169,7 +168,7 @@ class Reporter:
     def _send(self, tally: Tally, seconds: float, tree: Tree | None) -> None:
         before = self._sent
         self._sent = update = replace(
-            update_of(tally, self._setup),
+            self._update_of(tally),
             sequence=before.sequence + 1,
             seconds=seconds,
             notice=self._notice(),
@@ -179,14 +178,25 @@ class Reporter:
         if len(self._history) > MOST_HISTORY:
             self._history = _shortened(self._history)
         if self._on_update:
-            solution = (
-                self._solution(tally) if tally.best and _best(update) != _best(before) else {}
-            )
+            has_best = update.best_fitness is not None
+            solution = self._solution(tally) if has_best and _best(update) != _best(before) else {}
             if (values := solution.get("best_values")) and len(values) < len(self._variables):
                 solution["inactive"] = [
                     name for name in self._variables.names if name not in values
                 ]
-            self._on_update(replace(update, tree=tree.report() if tree else None, **solution))
+            merges = tree.report() if tree else None
+            self._on_update(replace(update, tree=merges, **solution, **self._for_listener()))
+
+    def _update_of(self, tally: Tally) -> Update:
+        return update_of(tally, self._setup)
+
+    def _latest(self) -> Update:
+        update = self._update_of(self.tally)
+        return replace(update, sequence=self.sequence, seconds=self._clock.seconds)
+
+    def _for_listener(self) -> dict[str, Any]:
+        """More of an update, which the history does not keep."""
+        return {}
 
     def _solution(self, tally: Tally) -> dict[str, Any]:
         solution = tally.best.solution.tolist() if tally.best else []
@@ -200,12 +210,12 @@ class Reporter:
         return COMPILING if self._clock.compiling else self.notice()
 
 
-def _best(update: Update) -> tuple[float | None, float]:
+def _best(update: Update) -> tuple[Any, float]:
     return update.best_fitness, update.best_violation
 
 
 def _shortened(history: list[Update]) -> list[Update]:
     """Improvements go too, if there is little else."""
-    bests = list(map(_best, history))
+    bests = [(*_best(update), update.hypervolume) for update in history]
     kept = thinned(history, map(tuple.__ne__, bests, [(), *bests]))
     return kept if len(kept) < 0.9 * len(history) else thinned(history, [False] * len(history))

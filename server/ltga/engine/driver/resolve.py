@@ -5,11 +5,12 @@ import secrets
 from dataclasses import replace
 
 from ltga.core import machine
+from ltga.core.as_problem import with_objectives
 from ltga.core.errors import LimitError, SpecError
 from ltga.core.evaluator import BATCH_PARALLELISM, Evaluator
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, check_limit
 from ltga.core.problem import Problem
-from ltga.core.settings import SCALAR_SETTINGS, Settings
+from ltga.core.settings import DEFAULT_ALGORITHM, SCALAR_SETTINGS, Settings
 from ltga.core.start import Start
 from ltga.engine.algorithms.catalogue import algorithm_named, algorithms_with
 from ltga.engine.driver.memory import estimate_memory
@@ -25,6 +26,7 @@ _DEFAULTS = Settings()
 
 
 def resolve(problem: Problem, settings: Settings, evaluator: Evaluator | None = None) -> Setup:
+    problem, settings = with_objectives(problem, settings)
     _check_against(problem, settings)
     kind = kind_of(problem, settings, evaluator)
     setup = Setup.of(problem, _with_defaults(problem, settings, kind), kind)
@@ -62,6 +64,12 @@ def _check_against(problem: Problem, settings: Settings) -> None:
                 f"{name} goes with the algorithm {' or '.join(algorithms)}, "
                 f"not {settings.algorithm}"
             )
+    if settings.objectives and settings.algorithm != DEFAULT_ALGORITHM:
+        raise SpecError(
+            f"objectives go with the algorithm {DEFAULT_ALGORITHM}, not {settings.algorithm}"
+        )
+    if settings.objectives and settings.report_model:
+        raise SpecError("report_model goes with one objective, not several")
     if settings.noisy and problem.terms is not None:
         raise SpecError("noisy goes with a function; this problem's terms always add up the same")
     positions_of(settings.interactions, problem.variables)
@@ -74,7 +82,8 @@ def _check_against(problem: Problem, settings: Settings) -> None:
 
 def _check_start(problem: Problem, start: Start) -> None:
     problem.variables.solution_of(start.solution)
-    for number in (0.0 if start.fitness is None else start.fitness, start.violation):
+    is_checked = start.fitness is None or problem.objectives  # Settings checks several values.
+    for number in (0.0 if is_checked else start.fitness, start.violation):
         if not hasattr(number, "__float__") or not math.isfinite(number):
             raise SpecError(f"its fitness and violation must be finite numbers, not {number!r:.80}")
 

@@ -16,6 +16,7 @@ from ltga.core.log.file import CheckpointFile
 from ltga.core.log.findings import LIMITS, MOST_VARIABLES, Findings
 from ltga.core.log.log import Log
 from ltga.core.log.records import Progress
+from ltga.core.objectives import PAIR_ADVICE
 from ltga.core.problem import Problem
 from ltga.core.result import Result, RunError, StopReason
 from ltga.core.settings import Settings
@@ -24,10 +25,12 @@ from ltga.core.trials.sequence import Trials, describe
 from ltga.core.update import Update
 from ltga.engine.accounts.clock import Clock, Interrupt
 from ltga.engine.accounts.context import Context
+from ltga.engine.accounts.front import Front
 from ltga.engine.accounts.ledger import Ledger, Stop, Tally
 from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.driver.assembly import assemble, source_of
 from ltga.engine.driver.checkpoint import SAVE_SECONDS, Checkpoint, Pacer, Snapshot
+from ltga.engine.driver.front_reporter import reporter_for
 from ltga.engine.driver.learned import groups_of, provide_tree, with_model
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resolve import resolve
@@ -37,6 +40,7 @@ from ltga.engine.driver.snapshot import decode
 from ltga.engine.driver.starts import evaluate_starts, recall
 from ltga.engine.driver.stopping import limits_of
 from ltga.engine.fitness.compiled import Memo
+from ltga.engine.fitness.external.front_oracle import FrontOracle, NoisyFrontOracle
 from ltga.engine.fitness.external.noisy import FINAL_SHARE, NoisyOracle, final_evaluations
 from ltga.engine.fitness.external.ordered import OrderedWindow
 from ltga.engine.fitness.external.outage import OutageError
@@ -78,7 +82,7 @@ def run(
         saved = Checkpoint(checkpoint) if checkpoint else None
         clock = stack.enter_context(Clock(cancelled))
         setup = resolve(problem, saved.complete(settings) if saved else settings, evaluator)
-        reporter = Reporter(setup, clock, on_update, reported)
+        reporter = reporter_for(setup, clock, on_update, reported)
         if reported and saved:  # Its listener has had this already, so it need not be confirmed.
             reporter.follow(
                 Ledger(len(problem.variables), limits_of(setup), Tally()), saved.progress
@@ -105,6 +109,7 @@ class Driver:
         self.findings_pacer = Pacer(SAVE_SECONDS)
         reporter.populations = lambda: self.algorithm.populations() if self.algorithm else []
         reporter.tree = lambda: self.search.linkage.latest if self.search else None
+        reporter.front = self._front
         reporter.notice = lambda: (evaluator.notice() if evaluator else "") or self.notice
 
     def finish(self, saved: Checkpoint | None) -> Result:
@@ -117,6 +122,7 @@ class Driver:
                 raise LtgaError(f"every evaluation failed: {self.ledger.error}")
             if self.settings.report_tree and self.search:
                 provide_tree(self.search, self._learned())
+            self._sift_front()
             self.reporter.report()
             self._save()
             self._note(reason)
@@ -194,7 +200,7 @@ class Driver:
 
     def _check(self, candidates: Sequence[bytes]) -> list[Answer]:
         """Fresh answers, which are not counted."""
-        if (terms := self.setup.problem.terms) is None:
+        if (terms := self.setup.problem.terms) is None or self.settings.objectives:
             return self._source.check(candidates)
         objective = Objective(terms, self.variables.sizes, sign=1.0)
         fitness = (objective.fitness(np.frombuffer(bytearray(one), np.uint8)) for one in candidates)
@@ -205,7 +211,7 @@ class Driver:
         return source_of(self.setup, self.clock, self.evaluator)
 
     def _measure_winner(self) -> None:
-        if self.search and isinstance(self.search.oracle, NoisyOracle):
+        if self.search and isinstance(self.search.oracle, NoisyOracle | NoisyFrontOracle):
             self.deadline = self.settings.max_seconds
             spent = self.settings.max_evaluations or max(self.ledger.evaluations, 100)
             self.search.oracle.measure_winner(final_evaluations(spent))
@@ -243,7 +249,11 @@ class Driver:
             self.saved.save(self.reporter.progress)
 
     def _result(self, reason: StopReason, error: str) -> Result:
+        self._sift_front()
         result = self.reporter.result(reason, error)
+        may_be_pairs = self.setup.problem.terms is None and not self.settings.objectives
+        if may_be_pairs and result.best_violation:
+            result = replace(result, notice=PAIR_ADVICE)
         if self.settings.report_model and (learned := self._learned()):
             result = with_model(result, learned, self.variables)
         if self.search and self.search.oracle:
@@ -251,8 +261,16 @@ class Driver:
             result = replace(result, importance=shares)
         contents = self.log.finish(), self.reporter.progress().kept
         return result.with_trials(
-            Trials(contents, partial(describe, self.variables), result.maximize)
+            Trials(contents, partial(describe, self.variables), result.maximize, result.objectives)
         )
+
+    def _front(self) -> Front | None:
+        oracle = self.search.oracle if self.search else None
+        return oracle.front if isinstance(oracle, FrontOracle) else None
+
+    def _sift_front(self) -> None:
+        if (front := self._front()) and not self.settings.noisy:
+            front.sift(self.log.blocks)
 
     def _learned(self) -> LearnedTerms | None:
         return self.algorithm.learned_terms(self.search) if self.algorithm and self.search else None

@@ -10,6 +10,7 @@ from ltga.core.problem import Problem
 from ltga.core.settings import Settings
 from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.algorithms.catalogue import algorithm_named
+from ltga.engine.algorithms.front_portfolio import FrontPortfolio
 from ltga.engine.fitness.terms.check import checked
 from ltga.engine.fitness.terms.condense import condensed
 from ltga.engine.kernels.user_code import is_njit
@@ -40,7 +41,11 @@ class Setup:
     def of(cls, problem: Problem, settings: Settings, kind: Kind) -> Setup:
         assert settings.metric is not None
         if problem.terms is not None:
-            problem = replace(problem, terms=checked(problem.terms, problem.variables.sizes))
+            first, *others = (
+                checked(one, problem.variables.sizes)
+                for one in (problem.terms, *problem.other_terms)
+            )
+            problem = replace(problem, terms=first, other_terms=tuple(others))
         terms = problem.terms if kind is Kind.TERMS else None
         if terms is not None:
             terms = condensed(terms, problem.variables.sizes)
@@ -55,6 +60,8 @@ class Setup:
 
     @property
     def algorithm(self) -> type[Algorithm]:
+        if self.settings.objectives:
+            return FrontPortfolio
         return algorithm_named(self.settings.algorithm)
 
     @property
@@ -66,7 +73,7 @@ class Setup:
 
 
 def kind_of(problem: Problem, settings: Settings, evaluator: Evaluator | None) -> Kind:
-    if evaluator is not None:
+    if evaluator is not None or settings.objectives:
         return Kind.EXTERNAL
     if problem.terms is not None:
         return Kind.COMPILED if settings.black_box else Kind.TERMS

@@ -9,6 +9,7 @@ from ltga.engine.fitness.external.noisy import final_evaluations
 
 PATIENCE_WITH_TARGET = 30
 PATIENCE_PER_CANDIDATE = 200
+PATIENCE_OF_A_KNOWN_FRONT = 20_000  # The search of its terms makes no evaluation.
 
 
 def limits_of(setup: Setup) -> Limits:
@@ -22,8 +23,11 @@ def limits_of(setup: Setup) -> Limits:
     if (evaluations, generations, settings.max_seconds) == (None, None, None):
         candidates = 2 ** min(np.log2(sizes).sum(), 60)
         patience = min(_patience(kind, variables), int(PATIENCE_PER_CANDIDATE * candidates))
+        if settings.objectives and setup.problem.terms is not None:
+            patience = min(patience, PATIENCE_OF_A_KNOWN_FRONT)
         patience *= 1 if settings.target is None else PATIENCE_WITH_TARGET
-    return Limits(evaluations, generations, _goal(settings.target, setup.sign), patience)
+    goal = NO_GOAL if settings.objectives else _goal(settings.target, setup.sign)
+    return Limits(evaluations, generations, goal, patience)
 
 
 def _patience(kind: Kind, variables: int) -> int:

@@ -31,8 +31,8 @@ from ltga.engine.accounts.ledger import UNLIMITED, Ledger, Stop, Tally
 from ltga.engine.accounts.on_demand import OnDemandTurns
 from ltga.engine.driver.assembly import assemble
 from ltga.engine.driver.checkpoint import Snapshot
+from ltga.engine.driver.front_reporter import reporter_for
 from ltga.engine.driver.learned import provide_tree
-from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resuming import BEST_STARTS
 from ltga.engine.driver.run import Driver
 from ltga.engine.driver.setup import Setup
@@ -63,7 +63,7 @@ class StudyRun(Driver):
         reported: Update | None,
     ) -> None:
         clock = Clock()
-        super().__init__(setup, None, clock, Reporter(setup, clock, on_update, reported))
+        super().__init__(setup, None, clock, reporter_for(setup, clock, on_update, reported))
         limits = replace(self.ledger.limits, patience=None, gives_up=False)
         self.ledger = Ledger(len(self.variables), limits, Tally())
         self._origin, self._turns = origin, OnDemandTurns(self._between_turns)

@@ -30,12 +30,14 @@ def importance(variables: Variables, seen: Cohort) -> dict[Any, float]:
     answered = np.flatnonzero(np.isfinite(seen.fitness[:, 0]))[: ROWS + ROWS_PER_VARIABLE * count]
     if len(answered) < count + SPARE_ANSWERS:
         return {}
-    rows, values = seen.solutions[answered], seen.fitness[answered, 1]
+    rows, effects = seen.solutions[answered], np.zeros(count)
     with one_thread():
-        if count <= MOST_VARIABLES:
-            effects = _modelled_effects(variables.codec, rows, values)
-        else:
-            effects = _observed_effects(rows[:, :count], standardized(values))
+        for values in seen.fitness[answered, 1:].T:  # Each objective counts alike.
+            if count <= MOST_VARIABLES:
+                own = _modelled_effects(variables.codec, rows, values)
+            else:
+                own = _observed_effects(rows[:, :count], standardized(values))
+            effects += own / (own.sum() or 1.0)
     if not effects.any():
         return {}
     names, shares = variables.names or range(count), (effects / effects.sum()).tolist()

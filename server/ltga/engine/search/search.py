@@ -18,7 +18,7 @@ from ltga.engine.fitness.external.oracle import Oracle
 from ltga.engine.fitness.terms.objective import Objective
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.linkage.learn import Linkage
-from ltga.engine.search.lanes.black_box import ExternalLane
+from ltga.engine.search.lanes.aimed import lane_for
 from ltga.engine.search.lanes.lane import Lane
 from ltga.engine.search.lanes.terms import TermLane
 from ltga.engine.search.repair import Repair
@@ -39,6 +39,9 @@ class Search:
     # Searches other terms for so many evaluations. Gives the best, and whether it is the optimum.
     solve_other: Callable[["Search", Terms, int], tuple[Bytes, bool]]
     oracle: Oracle | None = None  # where the fitness is external
+    # With several objectives, even terms and compiled functions are asked through the oracle.
+    terms: tuple[Terms, ...] = ()  # of each, where they are known
+    is_quick: bool = False  # They answer in microseconds.
     random: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:
@@ -78,7 +81,7 @@ class Search:
 
         def another() -> Routine:
             assert self.oracle
-            self.lanes.append(lane := ExternalLane(self.context, self.oracle))
+            self.lanes.append(lane := lane_for(self.context, self.oracle))
             lane.reset(self.random.bit_generator.random_raw())
             return partial(work, lane)
 

@@ -78,9 +78,13 @@ class Bayesian(Tactic):
         seen, most = search.oracle.seen, min(MOST_EVALUATIONS, MOST_VALUES // len(search.sizes))
         return (
             len(seen) + len(self.pending) >= most
-            or (len(seen) > PATIENCE and len(seen) - best_first(seen.since(0))[0] > PATIENCE)
+            or (len(seen) > PATIENCE and self._idle_evaluations(search) > PATIENCE)
             or self.misses >= MOST_MISSES
         )
+
+    def _idle_evaluations(self, search: Search) -> int:
+        assert search.oracle
+        return len(search.oracle.seen) - int(best_first(search.oracle.seen.since(0))[0])
 
 
 def _random_row(search: Search) -> Bytes:

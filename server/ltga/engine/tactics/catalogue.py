@@ -9,6 +9,11 @@ from ltga.engine.tactics.clauses.propagation import Propagation
 from ltga.engine.tactics.clauses.weighting import Weighting
 from ltga.engine.tactics.elimination.tactic import Elimination
 from ltga.engine.tactics.evolution.tactic import Evolution
+from ltga.engine.tactics.front.aiming import AimedMixing, AimedWalking
+from ltga.engine.tactics.front.bayesian import FrontBayesian
+from ltga.engine.tactics.front.breeding import Breeding
+from ltga.engine.tactics.front.modelling import Modelling
+from ltga.engine.tactics.front.redrawing import Redrawing
 from ltga.engine.tactics.learning import Learning
 from ltga.engine.tactics.merging.tactic import Merging
 from ltga.engine.tactics.mixing import Mixing
@@ -38,3 +43,7 @@ AnyTactic = (
 )
 # fmt: on
 TACTICS: tuple[type[Tactic], ...] = get_args(AnyTactic)
+
+# With several objectives.
+AnyFrontTactic = FrontBayesian | Modelling | AimedWalking | Breeding | AimedMixing | Redrawing
+FRONT_TACTICS: tuple[type[Tactic], ...] = get_args(AnyFrontTactic)

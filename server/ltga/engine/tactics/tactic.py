@@ -1,5 +1,6 @@
 """What the default algorithm needs of a tactic, and what the tactics share."""
 
+import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Self
@@ -20,6 +21,7 @@ LEAST_MERIT = 0.15
 BEHIND, UNPROMISING, FINISHED = 0.1, 0.03, 0.01
 SPECIALIST = 5.0  # times its merit, for a tactic that suits the structure of these very terms
 WIN_MEMORY = 0.7
+GAIN_MEMORY = 0.04  # of the run so far
 MOST_WAITING = 4
 
 
@@ -56,6 +58,13 @@ class Share:
     spent: int = 0
     running: int = 0  # steps under way
     wins: float = 0.0  # its part of the recent improvements on the best
+    # With several objectives: what it has lately added to the front, and the effort that took.
+    gain: float = 0.0
+    effort: float = 0.0
+
+    @property
+    def rate(self) -> float:
+        return self.gain / (self.effort or 1.0)
 
     @property
     def merit(self) -> float:
@@ -75,6 +84,11 @@ class Share:
 
     def repay(self, effort: float) -> None:
         self.debt = max(self.debt - effort, 0.0)
+
+    def note_gain(self, gain: float, effort: int, run_ticks: int) -> None:
+        """Its own effort makes it forget, so one that has long waited looks good again."""
+        memory = math.exp(-effort / (GAIN_MEMORY * run_ticks))
+        self.gain, self.effort = memory * self.gain + gain, memory * self.effort + effort
 
     def note_improvement(self, is_own: bool) -> None:
         self.wins = self.wins * WIN_MEMORY + (1 - WIN_MEMORY) * is_own

@@ -20,11 +20,12 @@ class Window(ABC):
     """The log's entries before `first_id` are the `past`."""
 
     def __init__(self, context: Context, log: Log, first_id: int) -> None:
-        self.seen = Seen(context.variables.width, context.sign)
+        self.seen = Seen(context.variables.width, (context.sign, *context.other_signs))
         self.streak = ErrorStreak()
         self.next_id = first_id
         # Hears of an answer that was paid for, though no lane is waiting for it.
         self.on_unasked: Callable[[bytes, Fitness], None] = lambda candidate, fitness: None
+        self.on_entry: Callable[[Entry], None] | None = None  # hears of each, used or past
         self._context, self._ledger, self._clock = context, context.ledger, context.clock
         self._log = log
         self._out: dict[int, bytes] = {}
@@ -60,12 +61,16 @@ class Window(ABC):
         self._ledger.count_evaluation(fitness is FAILED)
         if fitness is FAILED:
             self._ledger.explain_failure(answer)
+        if self.on_entry:
+            self.on_entry(entry)
         return fitness
 
     def _recall(self, entries: list[Entry]) -> Iterator[tuple[bytes, Fitness]]:
         entries = entries[: bisect_left(entries, self.next_id, key=id_of)]
-        for entry, pair in zip(entries, self.seen.extend(entries).tolist(), strict=True):
+        for entry, pair in zip(entries, self.seen.extend(entries)[:, :2].tolist(), strict=True):
             self.streak.note(entry)
+            if self.on_entry:
+                self.on_entry(entry)
             if (fitness := as_fitness(pair)) == FAILED:
                 fitness = FAILED
                 self._ledger.explain_failure(entry.answer)

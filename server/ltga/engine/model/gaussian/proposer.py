@@ -6,7 +6,7 @@ See Jones, Schonlau and Welch (1998), and for the second model Gelbart, Snoek an
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +30,14 @@ PARENTS, LEADERS, KEPT = 16, 3, 12
 FIRST_MUTANTS, LATER_MUTANTS, LATER_ROUNDS = 96, 48, 2
 MOST_PENDING = 128  # that are allowed for
 
+Gain = Callable[[Doubles], Doubles]  # of each candidate, by its coordinates
+
+
+class Pending(NamedTuple):
+    total: int
+    points: Doubles  # of the latest
+    feasible: Doubles  # those of them that are likely to be
+
 
 @dataclass
 class Proposer:
@@ -50,9 +58,9 @@ class Proposer:
         """
         codec = context.variables.codec
         taken = set(_keys(seen.solutions))
-        promise = self._promise(codec, seen, [row for row in pending if row not in taken])
+        promise = self._promise(codec, seen, [row for row in pending if row not in taken], random)
         taken.update(pending)
-        parents = seen.solutions[best_first(seen)[:PARENTS]]
+        parents = seen.solutions[self._parents(seen, random)]
         picks = (random.random(FIRST_MUTANTS) ** 2 * len(parents)).astype(np.int64)
         rows = np.concatenate([self.runners_up, mutants(codec, parents[picks], random)])
         kept, promises = rows[:0], np.empty(0)
@@ -70,16 +78,16 @@ class Proposer:
         self.runners_up = kept[1:]
         return kept[0] if len(kept) else None
 
+    def _parents(self, seen: Cohort, random: np.random.Generator) -> Longs:
+        """The earlier have more mutants."""
+        return best_first(seen)[:PARENTS]
+
     def _promise(
-        self, codec: Codec, seen: Cohort, pending: list[bytes]
-    ) -> Callable[[Doubles], Doubles]:
-        """Brings both models up to date. Gives the logarithm of what is to be maximised."""
-        points, (feasibility, values) = codec.coordinates(seen.solutions), seen.fitness.T
-        is_answered, is_feasible = np.isfinite(feasibility), feasibility == 0
-        if not is_feasible.any():  # Until one is, the aim is to violate less.
-            values, is_feasible = feasibility, is_answered
-        targets = scores(values[is_answered]) + PESSIMISM
-        self.quality.learn(points[is_answered], targets)
+        self, codec: Codec, seen: Cohort, pending: list[bytes], random: np.random.Generator
+    ) -> Gain:
+        """Brings the models up to date. Gives the logarithm of what is to be maximised."""
+        points, feasibility = codec.coordinates(seen.solutions), seen.fitness[:, 0]
+        is_feasible = feasibility == 0 if (feasibility == 0).any() else np.isfinite(feasibility)
         if has_infeasible := not is_feasible.all():
             # A slight violation is all but undecided, which shows where the boundary runs.
             grades, depths = (
@@ -88,31 +96,46 @@ class Proposer:
             )
             grades[~is_feasible] = UNDECIDED + 2 * (INFEASIBLE - UNDECIDED) * depths
             self.feasibility.learn(points, grades)
-
-        # The bar is what the model believes of the best, which a lucky draw does not raise.
-        best = best_first(seen)[:PARENTS]
-        rivals, quality = points[best[is_feasible[best]]], self.quality
+        awaited = likely = points[:0]
         if pending:
             rows = np.frombuffer(b"".join(pending[-MOST_PENDING:]), np.uint8)
-            awaited = codec.coordinates(rows.reshape(-1, codec.width))
-            quality = quality.expecting(awaited)
+            awaited = likely = codec.coordinates(rows.reshape(-1, codec.width))
             if has_infeasible:
-                awaited = awaited[self.feasibility.predict(awaited).mean > UNDECIDED]
-            rivals = np.concatenate([rivals, awaited])
-        bar = self.quality.predict(rivals).mean.max()
-        boldness = np.interp(len(points) - best[0], (0, STALE_AFTER), (BOLDNESS, STALE_BOLDNESS))
-        if (len(points) + len(pending)) % GREEDY_EVERY == 0:
-            boldness = GREEDY_BOLDNESS
+                likely = awaited[self.feasibility.predict(awaited).mean > UNDECIDED]
+        gain = self._gain(points, seen, Pending(len(pending), awaited, likely), random)
 
         def promise(candidates: Doubles) -> Doubles:
-            mean, deviation = quality.predict(candidates)
-            gain = _log_expected_gain((mean - bar) / (boldness * deviation)) + np.log(deviation)
-            if has_infeasible:
-                mean, deviation = self.feasibility.predict(candidates)
-                gain += np.log(_normal_below(CAUTION * (mean - UNDECIDED) / deviation) + 1e-12)
-            return gain
+            mean, deviation = self.feasibility.predict(candidates)
+            chance = _normal_below(CAUTION * (mean - UNDECIDED) / deviation)
+            return gain(candidates) + np.log(chance + 1e-12)
 
-        return promise
+        return promise if has_infeasible else gain
+
+    def _gain(
+        self, points: Doubles, seen: Cohort, pending: Pending, random: np.random.Generator
+    ) -> Gain:
+        """The logarithm of the expected improvement."""
+        feasibility, values = seen.fitness.T[:2]
+        is_answered, is_feasible = np.isfinite(feasibility), feasibility == 0
+        if not is_feasible.any():  # Until one is, the aim is to violate less.
+            values, is_feasible = feasibility, is_answered
+        self.quality.learn(points[is_answered], scores(values[is_answered]) + PESSIMISM)
+        # The bar is what the model believes of the best, which a lucky draw does not raise.
+        best = best_first(seen)[:PARENTS]
+        rivals = np.concatenate([points[best[is_feasible[best]]], pending.feasible])
+        bar, quality = (
+            self.quality.predict(rivals).mean.max(),
+            self.quality.expecting(pending.points),
+        )
+        boldness = np.interp(len(points) - best[0], (0, STALE_AFTER), (BOLDNESS, STALE_BOLDNESS))
+        if (len(points) + pending.total) % GREEDY_EVERY == 0:
+            boldness = GREEDY_BOLDNESS
+
+        def gain(candidates: Doubles) -> Doubles:
+            mean, deviation = quality.predict(candidates)
+            return _log_expected_gain((mean - bar) / (boldness * deviation)) + np.log(deviation)
+
+        return gain
 
 
 def best_first(seen: Cohort) -> Longs:
