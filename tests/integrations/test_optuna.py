@@ -18,7 +18,7 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 class TestOptunasOwnChecks(
     pytest_samplers.BasicSamplerTestCase,
     pytest_samplers.RelativeSamplerTestCase,
-    pytest_samplers.SingleOnlySamplerTestCase,
+    pytest_samplers.MultiObjectiveSamplerTestCase,
 ):
     @pytest.fixture
     def sampler(self):
@@ -163,3 +163,21 @@ study.optimize(lambda t: sum((t.suggest_float(x, -1, 2) - 0.3) ** 2 for x in "ab
     assert [worker.wait() for worker in workers] == [0, 0]
     assert len(set(map(repr, params_of(study)))) > 90
     assert study.best_value < 0.02
+
+
+def test_several_directions_give_the_front_within_the_constraints():
+    def objective(trial):
+        x = {name: trial.suggest_categorical(name, values) for name, values in SPACE.items()}
+        trial.set_constraint("deep", 2 - x["depth"])
+        if x["depth"] == 4:
+            raise ArithmeticError
+        return [trade_off(x)[name] for name in GOALS]
+
+    study = tuned(objective, 24, directions=list(GOALS.values()))
+    front = sorted({tuple(trial.values) for trial in study.best_trials})
+    assert front == true_front(lambda x: x["depth"] in (2, 3))
+
+
+def test_more_than_five_directions_are_refused_before_any_work():
+    with pytest.raises(ValueError, match="at most 5 objectives, not 6"):
+        tuned(lambda trial: [trial.suggest_int("x", 0, 9)] * 6, 1, directions=["minimize"] * 6)

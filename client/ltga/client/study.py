@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, overload
 
 from ltga.client.connection import Connection
@@ -54,15 +55,20 @@ class ServedStudy:
     def tell(self, trial: int | Mapping[int, Any], answer: Any = None) -> None:
         """A trial's id and anything that a function may return, or a dict of several such."""
         answers = trial if isinstance(trial, Mapping) else {trial: answer}
-        self._tell(write_outcome(_id(id_), told_answer(given)) for id_, given in answers.items())
+        self._tell(write_outcome(_id(id_), told_answer(given, self.objectives)) for id_, given in answers.items())
 
     def add(self, values: Mapping[Any, Any] | Sequence[int], answer: Any) -> Trial:
         """A result that was measured elsewhere."""
         if isinstance(values, Mapping):
             values = self._plain(values)
-        read = told_answer(answer)
+        read = told_answer(answer, self.objectives)
         added = self._trial(self._tell([write_outcome(values, read)]).added[0])
-        return Trial.of(Entry(added.id, b"", read), (added.solution, added.values))
+        return Trial.of(Entry(added.id, b"", read), (added.solution, added.values), self.objectives)
+
+    @cached_property
+    def objectives(self) -> tuple[str, ...]:
+        """Their names, if there are several."""
+        return self._get_run().settings.objectives.names
 
     @property
     def pending(self) -> list[Trial]:
@@ -102,7 +108,7 @@ class ServedStudy:
         values = dict(read_field(message, "values")) or None
         if values and self._variables:
             values = self._variables.own_values(values)
-        return Trial(message.id, list(message.solution), values)
+        return Trial(message.id, list(message.solution), values, objectives=self.objectives)
 
 
 def _id(given: Any) -> int:

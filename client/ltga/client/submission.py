@@ -8,7 +8,7 @@ from typing import Any
 
 from ltga.client.messages import to_message
 from ltga.client.relabel import for_server
-from ltga.core.as_problem import as_problem, spec_of
+from ltga.core.as_problem import as_problem, spec_of, with_objectives
 from ltga.core.constraints import Constraints
 from ltga.core.errors import SpecError
 from ltga.core.function import UserFunction
@@ -85,7 +85,8 @@ def _of_object(
     **rest: Any,
 ) -> Submission:
     problem = as_problem(given, variables=variables, batch=batch, constraints=constraints)
-    settings = for_server(Settings.from_keywords(**rest), problem.variables)
+    declared, settings = with_objectives(problem, Settings.from_keywords(**rest))
+    settings = for_server(settings, problem.variables)
     if settings.maximize is None:
         settings = dataclasses.replace(settings, maximize=problem.maximize)
     if problem.function is None or problem.source is not None:
@@ -96,7 +97,7 @@ def _of_object(
     pool = f"client-{hashlib.sha256(request_id.encode()).hexdigest()[:32]}"
     known = problem.constraints and problem.constraints.computed_by(constraints_pool(pool))
     remote = Problem(problem.variables, problem.maximize, pool=pool, constraints=known)
-    function = UserFunction.of(problem)
+    function = UserFunction.of(declared)
     return Submission(spec_of(remote), settings, problem.variables, function, problem.constraints)
 
 

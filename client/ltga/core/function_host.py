@@ -50,10 +50,11 @@ def _serve(name: str, batch: bool, connection: Connection) -> None:
         return
     connection.send_bytes(b"")
     while True:
-        variables, rows = connection.recv()
-        if variables is not None:
-            user_function = UserFunction(function, variables, batch)
-        candidates = np.frombuffer(rows, np.uint8).reshape(-1, user_function.variables.width)
+        news, objectives, rows = connection.recv()
+        if news is not None:
+            variables = news
+        user_function = UserFunction(function, variables, batch, objectives)
+        candidates = np.frombuffer(rows, np.uint8).reshape(-1, variables.width)
         answers = user_function.evaluate(np.arange(len(candidates)), candidates)
         connection.send_bytes(msgspec.msgpack.encode(answers.each()))
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,11 +8,11 @@ import click
 
 from ltga.cli.connection import optional_endpoint_options
 from ltga.cli.job import take_given
-from ltga.cli.options import parameter_options
+from ltga.cli.options import objective_option, parameter_options, reference_option, take_objectives
 from ltga.cli.status import Status
 from ltga.cli.study_options import opened_study, study_argument
 from ltga.cli.terminal import say, show
-from ltga.cli.trial_table import write_csv
+from ltga.core.trials.table import write_csv
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.settings import SCALAR_SETTINGS
@@ -44,6 +45,8 @@ _SETTINGS = [setting for setting in SCALAR_SETTINGS if setting.name not in _NOT_
 )
 @click.option("--json", "as_json", is_flag=True, help="Answer in JSON Lines. Default: CSV.")
 @parameter_options(_SETTINGS)
+@objective_option
+@reference_option
 @optional_endpoint_options
 def ask(
     source: str,
@@ -61,6 +64,7 @@ def ask(
     server, `ltga submit study VARIABLES` does that.
     """
     keywords = take_given(options, [setting.name for setting in _SETTINGS])
+    keywords |= take_objectives(options)
     if endpoint is not None and (variables or keywords):
         raise SpecError("a server's study gets its variables and settings from `ltga submit study`")
     if endpoint is None and lease_seconds is not None:
@@ -79,5 +83,5 @@ def ask(
             )
             show(json_line({"id": trial.id, **named}))
     elif trials:
-        write_csv(trials, untold=True)
+        write_csv(sys.stdout, trials, untold=True)
     return Status.DONE if trials or pending else Status.NO_MORE_TRIALS

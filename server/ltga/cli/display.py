@@ -120,6 +120,8 @@ def _has_news(update: Update) -> bool:
 
 
 def _best(update: Update) -> list[str]:
+    if update.front_size:
+        return [f"front {update.front_size:,}", f"hypervolume {update.hypervolume or 0:.6g}"]
     violation = [f"infeasible by {update.best_violation:g}"] if update.best_violation else []
     return [f"best {fitness_text(update.best_fitness)}", *violation]
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 import msgspec
 
-from ltga.cli.options import pairs_option, parameter_options, together
+from ltga.cli.options import objective_option, pairs_option, parameter_options, reference_option, take_objectives, together
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file, read_spec
 from ltga.core.settings import SCALAR_SETTINGS
@@ -30,6 +30,8 @@ _OPTIONS = [
     click.argument("file", required=False),
     pairs_option("-p", "--parameter", "parameters", help="A parameter of the problem."),
     parameter_options(SCALAR_SETTINGS),
+    objective_option,
+    reference_option,
     pairs_option("--metric-parameter", "metric_parameters", help="A parameter of the metric."),
     click.option(
         "--interactions", metavar="FILE", help="JSON: groups of variables known to interact."
@@ -56,6 +58,7 @@ def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_job(problem: str, file: str | None, parameters: Any, **given: Any) -> Any:
         _check_arguments(problem, file)
         settings = take_given(given, [setting.name for setting in SCALAR_SETTINGS])
+        settings |= take_objectives(given)
         settings["metric_parameters"] = dict(given.pop("metric_parameters"))
         if (path := given.pop("interactions")) is not None:
             settings["interactions"] = _read_json(path, _interactions)
@@ -99,6 +102,9 @@ def _starts(given: Any) -> tuple[Start, ...]:
     match given:
         case {"stop_reason": _, "best_solution": []}:
             raise SpecError("the earlier run has no solution")
+        case {"stop_reason": _, "front": [dict(), *_] as front}:
+            trials = msgspec.convert(front, list[dict[str, Any]])
+            given = [trial.get("values") or trial.get("solution") for trial in trials]
         case {"stop_reason": _, "best_solution": solution}:
             given = [given.get("best_values") or solution]
         case [int(), *_]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ltga.cli.status import Status
-from ltga.cli.terminal import say, show
+from ltga.cli.terminal import fitness_text, say, show, show_table
 from ltga.core.result import Result, RunError, StopReason
-from ltga.core.text import json_line
+from ltga.core.text import fields_of, json_line
+from ltga.core.trials.table import json_of
 
 
 def even_if_failed(finish: Callable[[], Result]) -> Result:
@@ -21,15 +23,36 @@ def even_if_failed(finish: Callable[[], Result]) -> Result:
 
 def print_result(result: Result, as_json: bool, *, stdout_taken: bool = False) -> None:
     if as_json:
-        show(json_line(result))
+        front = {"front": list(map(json_of, result.front))} if result.objectives else {}
+        show(json_line(fields_of(result) | front))
         return
     write = say if stdout_taken else show
-    if result.best_values:
+    if result.front_size:
+        show_table(_front_table(result), write=write)
+    elif result.best_values:
         for name, value in result.best_values.items():
-            write(f"{name} = {value if isinstance(value, str) else json_line(value)}")
+            write(f"{name} = {_text(value)}")
     elif result.best_solution:
         write(" ".join(map(str, result.best_solution)))
     write(str(result))  # last, where a long solution leaves it on the screen
+
+
+def _front_table(result: Result) -> list[list[str]]:
+    """A row for each point: its trial's id, its objectives, and its variables."""
+    front = result.front
+    names = list(dict.fromkeys(name for trial in front for name in trial.values or ()))
+    rows = [["id", *result.objectives, "|", *(names or ["solution"])]]
+    for trial in front:
+        fitness: Any = trial.fitness
+        values = trial.values or {}
+        cells = [_text(values[name]) if name in values else "-" for name in names]
+        cells = cells or [" ".join(map(str, trial.solution))]
+        rows.append([str(trial.id), *map(fitness_text, fitness), "|", *cells])
+    return rows
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json_line(value)
 
 
 def conclude(

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ltga.core.answers import told_answer
@@ -20,17 +20,18 @@ class Outcomes(NamedTuple):
     added: dict[int, tuple[Any, Answer]]  # by line: values or a solution, measured elsewhere
 
 
-def read_outcomes(text: str, *, ignore_ids: bool = False) -> Outcomes:
+def read_outcomes(text: str, objectives: Sequence[str] = (), *, ignore_ids: bool = False) -> Outcomes:
     """A row with neither a fitness nor an error is not measured yet, and is left out."""
     found = Outcomes({}, {})
-    for line, row in _json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text):
+    is_json = text.lstrip().startswith("{")
+    for line, row in _json_rows(text) if is_json else _csv_rows(text, objectives):
         given = {key: row[key] for key in _ANSWER_KEYS if row.get(key) not in (None, "", {})}
         if not given.keys() & {"fitness", "error"}:
             continue
         try:
-            if any(isinstance(value, bool) for value in (row.get("id"), *given.values())):
+            if _has_boolean([row.get("id"), given.get("fitness"), given.get("violation")]):
                 raise SpecError("expected a number, not true or false")
-            answer = told_answer(given)
+            answer = told_answer(given, objectives)
             match None if ignore_ids else row.get("id"), row.get("values") or row.get("solution"):
                 case int() | float() as trial, _ if trial % 1 == 0:  # pandas writes 3 as 3.0
                     if repr(found.told.setdefault(int(trial), answer)) != repr(answer):
@@ -42,6 +43,12 @@ def read_outcomes(text: str, *, ignore_ids: bool = False) -> Outcomes:
         except SpecError as error:
             raise SpecError(f"line {line}: {error}") from None
     return found
+
+
+def _has_boolean(given: Any) -> bool:
+    if isinstance(given, dict | list):
+        return any(map(_has_boolean, given.values() if isinstance(given, dict) else given))
+    return isinstance(given, bool)
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -59,44 +66,50 @@ def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, row
 
 
-def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _csv_rows(text: str, objectives: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     heading = text.lstrip("\r\n").splitlines()[0] if text.strip() else ""
-    found = re.search(r'(?:^|([,;\t]))[" ]*fitness[" ]*(?:([,;\t])|$)', heading, re.IGNORECASE)
-    if not found:
-        raise SpecError("its first line must name the columns, with fitness among them")
+    by_column = {f"fitness.{name}": name for name in objectives}
+    for column in by_column or ["fitness"]:
+        name = re.escape(column).replace('"', '"+')
+        found = re.search(rf'(?:^|([,;\t]))[" ]*{name}[" ]*(?:([,;\t])|$)', heading, re.IGNORECASE)
+        if not found:
+            raise SpecError(f"its first line must name the columns, with {column} among them")
+    assert found
     separator = found[1] or found[2] or ","
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        names = _names(next(filter(None, reader)))
+        names = _names(next(filter(None, reader)), by_column)
         for cells in reader:
             if any(cells[len(names) :]):
                 raise ValueError(f"it has {len(cells)} cells under {len(names)} names")
             given = {name: _unescaped(cell) for name, cell in zip(names, cells, strict=False)}
             # Where the decimal mark is a comma, spreadsheets separate with semicolons.
-            yield reader.line_num, _nested(given, decimal_comma=separator == ";")
+            yield reader.line_num, _nested(given, by_column, decimal_comma=separator == ";")
     except (csv.Error, ValueError) as error:
         raise SpecError(f"line {reader.line_num}: {error}") from None
 
 
-def _names(heading: list[str]) -> list[str]:
+def _names(heading: list[str], fitness_columns: Iterable[str]) -> list[str]:
     """Our own columns may be in capitals, unless that is how a variable differs from one."""
     names = list(map(_unescaped, heading))
-    own = set(_OWN_COLUMNS) - {"duration", *names}
-    names = [name.lower() if name.lower() in own else name for name in names]
+    own = {name.lower(): name for name in {*_OWN_COLUMNS, *fitness_columns} - {"duration", *names}}
+    names = [own.get(name.lower(), name) for name in names]
     if len({*names, ""}) <= len(names) - names.count(""):
         raise ValueError("two columns have the same name")
     return names
 
 
-def _nested(cells: dict[str, str], *, decimal_comma: bool) -> dict[str, Any]:
-    """The reverse of `Trial.row`."""
+def _nested(cells: dict[str, str], objectives: dict[str, str], *, decimal_comma: bool) -> dict[str, Any]:
+    """The reverse of `Trial.row`. `objectives` has their names by their columns."""
     row: dict[str, Any] = {}
     for name, cell in cells.items():
         if not cell:
             continue
         value = cell if name == "error" else _value(cell, decimal_comma)
-        if name in _OWN_COLUMNS:
+        if name in objectives:
+            row.setdefault("fitness", {})[objectives[name]] = value
+        elif name in _OWN_COLUMNS and not (objectives and name == "fitness"):
             row[name] = value
         elif name.startswith("extras."):
             row.setdefault("extras", {})[name.removeprefix("extras.")] = value

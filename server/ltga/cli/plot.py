@@ -57,7 +57,7 @@ def plot() -> None:
 def convergence(
     sources: tuple[str, ...], against: str, log: bool, path: Path, client: Client
 ) -> None:
-    """The best fitness of one or several runs, as they went."""
+    """The best fitness of one or several runs as they went, or their fronts' hypervolume."""
     from ltga.experiments.pictures.convergence import draw_convergence
 
     histories = {source: _load(source, client).history for source in sources}
@@ -101,6 +101,27 @@ def interactions(source: str, path: Path, client: Client) -> None:
         )
 
 
+@plot.command()
+@click.argument("sources", metavar="RUN...", nargs=-1, required=True)
+@_picture
+def front(sources: tuple[str, ...], path: Path, client: Client) -> None:
+    """The Pareto front of one or several runs. A RUN may be a checkpoint too, but no CSV file."""
+    from ltga.experiments.pictures.front import draw_fronts
+    from ltga.experiments.saved_front import SavedFront
+
+    fronts = {}
+    for source in sources:
+        try:
+            if _is_file(source):
+                fronts[source] = SavedFront.read(source)
+            else:
+                objectives = client.get(source).settings.objectives
+                fronts[source] = SavedFront.of_trials(client.trials(source), objectives)
+        except SpecError as error:
+            raise SpecError(f"{source}: {error}") from None
+    draw_fronts(path, fronts)
+
+
 def _warn_if_converged(run: SavedRun) -> None:
     diversity = run.history[-1].diversity if run.history else None
     if diversity is not None and diversity < CONVERGED_DIVERSITY:
@@ -110,10 +131,14 @@ def _warn_if_converged(run: SavedRun) -> None:
         )
 
 
+def _is_file(source: str) -> bool:
+    return Path(source).exists() or not source.replace("-", "").isalnum()  # as no run's id is
+
+
 def _load(source: str, client: Client) -> SavedRun:
     from ltga.experiments.saved_run import SavedRun
 
-    if Path(source).exists() or not source.replace("-", "").isalnum():  # as no run's id is
+    if _is_file(source):
         return SavedRun.read(source)
     run = client.get(source)
     if run.result:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @click.command(context_settings={"ignore_unknown_options": True})  # A fitness may be negative.
 @study_argument
-@click.argument("words", nargs=-1, metavar="[ID ANSWER | FILE]")
+@click.argument("words", nargs=-1, metavar="[ID ANSWER... | FILE]")
 @click.option("--add", is_flag=True, help="FILE's rows were measured elsewhere: ignore their ids.")
 @json_option
 @optional_endpoint_options
@@ -33,13 +33,17 @@ def tell(
     """Give a study what its trials came to. With nothing to tell, or --json, print its best.
 
     ANSWER is a fitness, nan, or JSON such as {"fitness": 2, "violation": 1} or {"error": "why"}.
+    With several objectives it is a number for each, or JSON with their names.
     FILE is what `ltga ask` printed, with the fitness filled in; - is the standard input. A row
     without an id was measured elsewhere.
     """
-    told, added = _outcomes(words, add)
+    for word in words:
+        if word.startswith("--"):
+            raise click.NoSuchOption(word)
     if endpoint is None and not Path(source).exists():
         raise SpecError(f"there is no checkpoint {source}; `ltga ask` begins one")
     with opened_study(source, endpoint) as study:
+        told, added = _outcomes(words, add, study.objectives)
         if told:
             study.tell(told)
         for line, (candidate, answer) in added.items():
@@ -53,19 +57,18 @@ def tell(
             print_result(study.result(), as_json)
 
 
-def _outcomes(words: tuple[str, ...], add: bool) -> Outcomes:
-    for word in words:
-        if word.startswith("--"):
-            raise click.NoSuchOption(word)
+def _outcomes(words: tuple[str, ...], add: bool, objectives: tuple[str, ...]) -> Outcomes:
     match words:
         case []:
             return Outcomes({}, {})
         case [trial, answer] if trial.isdecimal() and not add:
-            return Outcomes({int(trial): told_answer(_parsed(answer))}, {})
+            return Outcomes({int(trial): told_answer(_parsed(answer), objectives)}, {})
+        case [trial, _, *_] if trial.isdecimal() and objectives and not add:
+            return Outcomes({int(trial): told_answer(list(map(_parsed, words[1:])), objectives)}, {})
         case [file] if not file.isdecimal() or Path(file).exists():
             data = read_bounded(sys.stdin.buffer, "the input") if file == "-" else read_file(file)
             try:
-                return read_outcomes(decode_text(data), ignore_ids=add)
+                return read_outcomes(decode_text(data), objectives, ignore_ids=add)
             except SpecError as error:
                 raise SpecError(f"{file}: {error}") from None
     raise SpecError("give a trial's id and its fitness, or else one file")

@@ -78,7 +78,7 @@ class Study:
             self.problem, self.settings = with_objectives(
                 problem, _settings(problem, earlier, settings)
             )
-            self._objectives = self.settings.objectives.names
+            self.objectives = self.settings.objectives.names  # empty if it has only one
             if file:
                 self._calls.read_on(file)
                 self._key = study_file.store(file, self._calls, self.problem, self.settings)
@@ -106,7 +106,7 @@ class Study:
         answers = trial if isinstance(trial, Mapping) else {trial: answer}
         with self._session() as file:
             entries = [
-                self._entry(id_, told_answer(given, self._objectives))
+                self._entry(id_, told_answer(given, self.objectives))
                 for id_, given in answers.items()
             ]
             self._record([entry for entry in entries if entry.id not in self._calls.told], file)
@@ -115,7 +115,7 @@ class Study:
         """A result that was measured elsewhere. Unless it is noisy, a repeat is not kept."""
         row, read = (
             self.problem.variables.solution_of(values),
-            told_answer(answer, self._objectives),
+            told_answer(answer, self.objectives),
         )
         known = self._constraints()
         if known and known.violations(row[None])[0]:
@@ -127,7 +127,7 @@ class Study:
                 entry = earlier
             else:
                 self._record([entry], file)
-        return Trial.of(entry, describe(self.problem.variables, entry.candidate), self._objectives)
+        return Trial.of(entry, describe(self.problem.variables, entry.candidate), self.objectives)
 
     @property
     def pending(self) -> list[Trial]:
@@ -232,7 +232,7 @@ class Study:
     def _untold(self, candidates: dict[int, bytes]) -> list[Trial]:
         variables = self.problem.variables
         return [
-            Trial(id_, *describe(variables, row), objectives=self._objectives)
+            Trial(id_, *describe(variables, row), objectives=self.objectives)
             for id_, row in candidates.items()
         ]
 

@@ -11,7 +11,8 @@ import msgspec
 
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file
-from ltga.core.progress.sink import MEASURES
+from ltga.core.objectives import Objectives
+from ltga.core.progress.sink import FRONT_MEASURES, MEASURES
 from ltga.core.result import Result
 from ltga.core.update import Merge, Update
 
@@ -65,8 +66,12 @@ def _json_records(text: str) -> Iterable[Result | Update]:
     for record in msgspec.json.Decoder(dict[str, object]).decode_lines(text):
         if "best_fitness" not in record:
             raise ValueError("it has no best_fitness")
+        msgspec.convert(record["best_fitness"], float | list[float] | None)
         is_result = "stop_reason" in record
-        yield msgspec.convert(record, Result) if is_result else msgspec.convert(record, Update)
+        if is_result:
+            yield msgspec.convert(record, Result, dec_hook=lambda _, given: Objectives.parse(given))
+        else:
+            yield msgspec.convert(record, Update)
 
 
 def _csv_records(text: str) -> Iterable[Update]:
@@ -75,5 +80,6 @@ def _csv_records(text: str) -> Iterable[Update]:
         if rows.fieldnames and name not in rows.fieldnames:
             raise ValueError(f"its first line must name the column {name}, between commas")
     for row in rows:
-        numbers = {name: row[name] for name in MEASURES if row.get(name)}
+        numbers: dict[str, object] = {name: row[name] for name in (*MEASURES, *FRONT_MEASURES) if row.get(name)}
+        numbers["best_fitness"] = float(best) if (best := row["best_fitness"]) else None
         yield msgspec.convert(numbers, Update, strict=False)

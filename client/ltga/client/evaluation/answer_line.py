@@ -1,12 +1,14 @@
-"""What a program is asked, and its answer: a number or JSON, on one line."""
+"""What a program is asked, and its answer: numbers or JSON, on one line."""
 
 import contextlib
 import json
 import math
+from collections.abc import Sequence
 
 from ltga.core.answers import read_answer
 from ltga.core.dispatch.batch import Batch, Fault
 from ltga.core.evaluator import Answer
+from ltga.core.objectives import HOW_TO_DECLARE
 from ltga.core.text import one_line
 
 MAX_LINE_BYTES = 2**20
@@ -17,24 +19,42 @@ def candidates_of(batch: Batch) -> list[object]:
     return [batch.variables.values_of(row) or row for row in batch.candidates.tolist()]
 
 
-def read_line(line: bytes, name: str, advice: str) -> Answer:
+def read_line(line: bytes, objectives: Sequence[str], name: str, advice: str) -> Answer:
     """Raises Fault, with the advice, if the line is no answer."""
-    with contextlib.suppress(ValueError):
-        return Answer(float(line))  # also takes the nan and inf that C prints
+    if not objectives:
+        with contextlib.suppress(ValueError):
+            return Answer(float(line))  # also takes the nan and inf that C prints
+    numbers = _numbers(line)
     try:
-        match json.loads(line):
-            case {"error": error} as answer if error:
-                return read_answer({**answer, "error": one_line(str(error))})
-            case {"fitness": None} as answer:  # JSON has no NaN, and JavaScript writes null for it.
-                return read_answer({"fitness": math.nan, "extras": answer.get("extras")})
+        match numbers if objectives and numbers else json.loads(line):
+            case {"fitness": None} as answer if "fitness" not in objectives:
+                # JSON has no NaN, and JavaScript writes null for it.
+                given = {key: answer.get(key) for key in ("error", "extras")}
+                outcome = read_answer({"fitness": math.nan, **given})
             case None | [None, _]:
                 return Answer(math.nan)
+            case [float(only)] if objectives and not math.isfinite(only):
+                return Answer(only)
             case answer:
-                return read_answer(answer)
+                outcome = read_answer(answer, objectives)
+        outcome.error = one_line(outcome.error)
+        return outcome
     except (ValueError, TypeError, OverflowError, RecursionError) as mistake:
-        if b'"fitness"' in line:  # meant as an answer, and so no stray line of a log
+        # One that was meant as an answer is no stray line of a log.
+        is_meant = objectives and not isinstance(mistake, json.JSONDecodeError)
+        if is_meant or b'"fitness"' in line or HOW_TO_DECLARE in str(mistake):
             advice = str(mistake)
+        elif len(numbers) > 1:
+            advice += f"; for several objectives, {HOW_TO_DECLARE}"
     raise Fault(f"{name} printed {shown(line)}, which is not a fitness; {advice}")
+
+
+def _numbers(line: bytes) -> list[float]:
+    """Between spaces. A comma might be a decimal one, so it separates nothing."""
+    try:
+        return list(map(float, line.split()))
+    except ValueError:
+        return []
 
 
 def shown(output: bytes) -> str:

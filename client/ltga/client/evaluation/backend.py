@@ -54,7 +54,7 @@ class FunctionBackend:
     def evaluate(self, batch: Batch) -> Answers:
         if self._variables:
             batch = batch.in_terms_of(self._variables)
-        function = UserFunction(self._function, batch.variables, self._batch)
+        function = UserFunction(self._function, batch.variables, self._batch, batch.objectives)
         if self._calls is not None:
             done = threading.Event()
             self._future = self._calls.start(function, batch)

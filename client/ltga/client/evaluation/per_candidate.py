@@ -41,7 +41,7 @@ class _Running(Child):
     def release(self) -> None:
         self._output.close()
 
-    def answer(self, timeout: float | None) -> Answer:
+    def answer(self, timeout: float | None, objectives: Sequence[str]) -> Answer:
         """Raises Fault if it was stopped from outside."""
         if not self._finish(time.monotonic() + (timeout or math.inf)):
             self.kill()
@@ -59,7 +59,7 @@ class _Running(Child):
                 f"{self.name} printed a last line of over {MAX_LINE_BYTES:,} bytes"
             )
         try:
-            return read_line(self._tail, self.name, ADVICE)
+            return read_line(self._tail, objectives, self.name, ADVICE)
         except Fault as fault:
             return self._failure(str(fault))
 
@@ -112,7 +112,7 @@ class PerCandidate:
 
     def evaluate(self, batch: Batch) -> Answers:
         template = _template(self._command, batch.variables)
-        answers = [self._evaluate_one(template, one, batch.timeout) for one in candidates_of(batch)]
+        answers = [self._evaluate_one(template, one, batch) for one in candidates_of(batch)]
         return Answers.of(batch.ids, answers)
 
     def close(self) -> None:
@@ -121,7 +121,7 @@ class PerCandidate:
         if self._child:
             self._child.kill()
 
-    def _evaluate_one(self, template: Template, candidate: Any, timeout: float | None) -> Answer:
+    def _evaluate_one(self, template: Template, candidate: Any, batch: Batch) -> Answer:
         is_named = isinstance(candidate, dict)
         values = candidate if is_named else {str(at): one for at, one in enumerate(candidate)}
         arguments = template.arguments(values) or [""]
@@ -139,7 +139,7 @@ class PerCandidate:
                     raise
                 return Answer.failure(one_line(str(error)))
         try:
-            answer = child.answer(timeout)
+            answer = child.answer(batch.timeout, batch.objectives)
         finally:
             child.kill()
             child.release()

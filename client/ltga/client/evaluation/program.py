@@ -145,16 +145,17 @@ class Program(Supervisor[_Running]):
                 raise _cannot_start(fault)
 
     def evaluate(self, batch: Batch) -> Answers:
-        answers = [self._evaluate_one(one, batch.timeout) for one in candidates_of(batch)]
+        answers = [self._evaluate_one(one, batch) for one in candidates_of(batch)]
         return Answers.of(batch.ids, answers)
 
-    def _evaluate_one(self, candidate: object, timeout: float | None) -> Answer:
-        question = msgspec.json.encode(candidate) + b"\n"
+    def _evaluate_one(self, candidate: object, batch: Batch) -> Answer:
+        question, timeout = msgspec.json.encode(candidate) + b"\n", batch.timeout
         while True:
             with self._living_child() as child, self._hinting(child):
                 try:
                     began = time.monotonic()
-                    outcome = read_line(child.ask(question, timeout), child.name, ADVICE)
+                    line = child.ask(question, timeout)
+                    outcome = read_line(line, batch.objectives, child.name, ADVICE)
                     outcome.duration = time.monotonic() - began
                     if not self._has_worked:
                         child.expect_silence(PROBATION_SECONDS)

@@ -43,7 +43,7 @@ class _Running(Child):
         news = None if batch.variables is self._variables else batch.variables
         self._variables = batch.variables
         try:
-            self._connection.send((news, batch.candidates.tobytes()))
+            self._connection.send((news, batch.objectives, batch.candidates.tobytes()))
         except OSError:
             raise self.death() from None
         answers = msgspec.msgpack.decode(self._receive(batch.timeout), type=list[Answer])

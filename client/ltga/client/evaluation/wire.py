@@ -2,8 +2,10 @@
 
 import functools
 import json
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.core.answers import write_extras
 from ltga.core.dispatch.batch import Batch, Blame, Fault
@@ -22,6 +24,7 @@ def write_batch(batch: Batch, batch_id: int, message: api.EvaluateRequest) -> No
     message.ids.extend(batch.ids.tolist())
     message.variable_count = len(batch.variables)
     message.timeout_seconds = batch.timeout or 0.0
+    message.objectives.extend(batch.objectives)
     if not (variables := batch.variables).are_lists:
         plain = (variables.values_of(row) for row in batch.candidates)
         message.candidates_json.extend(map(values_json, plain))
@@ -40,16 +43,25 @@ def read_batch(message: api.EvaluateRequest) -> Batch:
         rows = np.array([variables.solution_of(json.loads(one)) for one in message.candidates_json])
     else:
         rows = np.frombuffer(message.candidates, np.uint8).reshape(-1, message.variable_count)
-    return Batch(np.array(message.ids, np.int64), rows, variables, message.timeout_seconds or None)
+    ids, timeout = np.array(message.ids, np.int64), message.timeout_seconds or None
+    return Batch(ids, rows, variables, timeout, tuple(message.objectives))
 
 
-def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse) -> None:
+def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse, objectives: int = 0) -> None:
+    """`objectives` is how many the request named."""
     message.batch_id = batch_id
     if isinstance(outcome, Fault):
         message.fault.text = str(outcome)
         message.fault.interrupted = outcome.blame <= Blame.LOST
         return
-    message.fitness.extend(outcome.values.tolist())
+    if objectives:
+        matrix = np.full((len(outcome.ids), objectives), np.nan)
+        matrix[:, 0] = outcome.values
+        if outcome.others is not None:
+            matrix[:, 1:] = outcome.others
+        message.fitness_values.extend(matrix.ravel().tolist())
+    else:
+        message.fitness.extend(outcome.values.tolist())
     if outcome.violations.any():
         message.violations.extend(outcome.violations.tolist())
     if outcome.errors:
@@ -66,10 +78,10 @@ def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault
         blame = Blame.LOST if message.fault.interrupted else Blame.CRASHED
         return Fault(message.fault.text or "the evaluator reported a fault", blame)
     count = len(batch.ids)
-    for name in "fitness", "violations", "errors", "extras_json", "durations":
-        if (given := len(getattr(message, name))) != count and (given or name == "fitness"):
+    values = _read_values(message, batch)
+    for name in "violations", "errors", "extras_json", "durations":
+        if (given := len(getattr(message, name))) not in (0, count):
             raise Fault(f"{name} has {given} entries, for a batch of {count}", Blame.NONE)
-    values = np.array(message.fitness, np.float64)
     violations = np.array(message.violations) if message.violations else np.zeros(count)
     errors = {}
     for position, text in enumerate(message.errors):
@@ -79,7 +91,29 @@ def read_outcome(message: api.EvaluateResponse, batch: Batch) -> Answers | Fault
     texts = zip(batch.ids.tolist(), message.extras_json, strict=False)
     extras = {id_: _checked_extras(text) for id_, text in texts if text}
     durations = np.array(message.durations) if message.durations else None
+    if batch.objectives:
+        answers = Answers.of_matrix(batch.ids, values, violations)
+        return replace(answers, errors=errors, extras=extras, durations=durations)
     return Answers(batch.ids, values, violations, errors, extras, durations)
+
+
+def _read_values(message: api.EvaluateResponse, batch: Batch) -> NDArray[np.float64]:
+    """With several objectives, a column for each."""
+    count, width = len(batch.ids), len(batch.objectives)
+    if not width:
+        if (given := len(message.fitness)) != count:
+            raise Fault(f"fitness has {given} entries, for a batch of {count}", Blame.NONE)
+        return np.array(message.fitness, np.float64)
+    if message.fitness:  # An evaluator that knows of only one may have made the second a violation.
+        raise Fault(
+            f"the run has the objectives {', '.join(batch.objectives)}, and an evaluator answered "
+            "with fitness instead of fitness_values; it may need a newer ltga",
+            Blame.NONE,
+        )
+    if (given := len(message.fitness_values)) != count * width:
+        text = f"fitness_values has {given} entries, for {width} objectives of a batch of {count}"
+        raise Fault(text, Blame.NONE)
+    return np.array(message.fitness_values, np.float64).reshape(count, width)
 
 
 def _checked_extras(text: str) -> str:

@@ -36,6 +36,7 @@ class Batch:
     candidates: NDArray[np.uint8]
     variables: Variables
     timeout: float | None = None  # for each evaluation
+    objectives: tuple[str, ...] = ()  # their names, if there are several
 
     def in_terms_of(self, variables: Variables) -> "Batch":
         """The same values, as solutions of other variables."""

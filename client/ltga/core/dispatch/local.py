@@ -26,10 +26,11 @@ class LocalEvaluator:
         timeout: float | None,
         parallelism: int | None,
         *,
+        objectives: tuple[str, ...] = (),
         second_opinions: bool = True,
     ) -> None:
         self._answers: list[Answers] = []
-        self._job = Job(variables, self._answers.append, timeout, parallelism)
+        self._job = Job(variables, self._answers.append, timeout, parallelism, objectives)
         self._dispatcher = Dispatcher(second_opinions=second_opinions)
         self._dispatcher.open(self._job)
         self._running: set[Future[Answers]] = set()

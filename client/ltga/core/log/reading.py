@@ -41,6 +41,9 @@ class StoredLog:
         return map(self._trial, best_distinct(entries, count, self.objectives or self._maximize))
 
     def front(self) -> Iterator[Trial]:
+        """With one objective, it is the best feasible trial."""
+        if not self.objectives:
+            return (trial for trial in self.top(1) if not trial.violation)
         return map(self._trial, kept_front(self._kept(), self._entries(), self.objectives))
 
     def _entries(self, first_id: int = 0) -> Iterator[Entry]:

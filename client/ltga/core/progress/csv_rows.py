@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from ltga.core.plain import plain_mapping
-from ltga.core.progress.sink import MEASURES, TextSink
+from ltga.core.progress.sink import TextSink, measures_of
 from ltga.core.text import escaped
 from ltga.core.update import Update
 
-_COLUMNS = (*MEASURES, "notice")
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
@@ -23,19 +22,19 @@ class Csv(TextSink):
             self.write("")  # an earlier run's rows must not pass for this one's
             return
         named = plain_mapping((update.best_values or {}) | dict.fromkeys(update.inactive or ()))
+        own = {**measures_of(update), "notice": update.notice}
         if self._best_values is None:
-            self._best_values = dict.fromkeys(self._begin(named))
+            self._best_values = dict.fromkeys(self._begin(list(own), named))
         self._best_values |= named
-        measures = [getattr(update, column) for column in _COLUMNS]
-        write_row(self, [*measures, *self._best_values.values()])
+        write_row(self, [*own.values(), *self._best_values.values()])
 
-    def _begin(self, names: Iterable[str]) -> list[str]:
+    def _begin(self, own: list[str], names: Iterable[str]) -> list[str]:
         """Gives the names in the order of their columns: an earlier header's, if it has them."""
         by_title = {_as_text(f"best_values.{name}"): name for name in names}
-        earlier = next(csv.reader([self._kept_first_line]))[len(_COLUMNS) :]
-        if self._kept_first_line and sorted(earlier) == sorted(by_title):
-            return [by_title[title] for title in earlier]
-        write_row(self, [*_COLUMNS, *by_title])
+        earlier = next(csv.reader([self._kept_first_line]))
+        if sorted(earlier) == sorted([*own, *by_title]):
+            return [by_title[title] for title in earlier if title in by_title]
+        write_row(self, [*own, *by_title])
         return list(by_title.values())
 
 

@@ -21,6 +21,16 @@ MEASURES = (
     "mean_fitness",
     "diversity",
 )
+FRONT_MEASURES = "front_size", "hypervolume"
+
+
+def measures_of(update: Update) -> dict[str, float | None]:
+    """With several objectives, those of the front too, and the best fitness is the first's."""
+    measures = {name: getattr(update, name) for name in MEASURES}
+    if isinstance(best := update.best_fitness, tuple):
+        measures["best_fitness"] = best[0]
+        measures |= {name: getattr(update, name) for name in FRONT_MEASURES}
+    return measures
 
 
 class Sink(ABC):

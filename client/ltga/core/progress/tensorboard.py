@@ -4,10 +4,8 @@ import os
 from pathlib import Path
 
 from ltga.core.errors import LtgaError
-from ltga.core.progress.sink import MEASURES, Sink
+from ltga.core.progress.sink import Sink, measures_of
 from ltga.core.update import Update
-
-_SCALARS = [name for name in MEASURES if name not in ("sequence", "evaluations")]
 
 
 class TensorBoard(Sink):
@@ -22,8 +20,8 @@ class TensorBoard(Sink):
         self._writer = Writer(str(Path(folder).absolute()))
 
     def __call__(self, update: Update) -> None:
-        for name in _SCALARS:
-            if (value := getattr(update, name)) is not None:
+        for name, value in measures_of(update).items():
+            if value is not None and name not in ("sequence", "evaluations"):
                 self._writer.add_scalar(name, value, update.evaluations)
         self._writer.flush()
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler
-from optuna.study import Study, StudyDirection
+from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
+from ltga.core.errors import SpecError
+from ltga.core.objectives import MAX_OBJECTIVES
 from ltga.integrations.optuna.distributions import Range, draw, nearest
 from ltga.integrations.optuna.search import Search
 from ltga.integrations.optuna.space import Space
@@ -39,7 +41,7 @@ class LtgaSampler(BaseSampler):
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
-        self._raise_error_if_multi_objective(study)
+        _check_directions(study)
         with self._lock:
             self._catch_up(study, trial)
             return self._space.distributions()
@@ -69,7 +71,7 @@ class LtgaSampler(BaseSampler):
         param_distribution: BaseDistribution,
     ) -> Any:
         """For a new parameter, or one whose range now leaves out the value that was proposed."""
-        self._raise_error_if_multi_objective(study)
+        _check_directions(study)
         proposed = self._proposals.get(trial.number, {}).get(param_name)
         if proposed is not None and isinstance(param_distribution, Range):
             return nearest(proposed, param_distribution)
@@ -96,8 +98,8 @@ class LtgaSampler(BaseSampler):
     def _current_search(self, study: Study, trial: FrozenTrial) -> Search:
         search, space = self._search, (self._space.distributions(), self._space.conditions())
         if search is None or (search.distributions, search.conditions) != space:
-            maximize = study.direction is StudyDirection.MAXIMIZE
-            self._search = search = Search(*space, self._chance(trial), maximize, self._noisy)
+            directions = [direction.name.lower() for direction in study.directions]
+            self._search = search = Search(*space, self._chance(trial), directions, self._noisy)
             self._unrecorded = list(self._finished.values())
         while self._unrecorded:
             search.record(self._unrecorded.pop(0))
@@ -106,3 +108,11 @@ class LtgaSampler(BaseSampler):
     def _chance(self, trial: FrozenTrial, *purpose: str) -> random.Random:
         """By the trial's number, so that processes with one seed do not repeat each other."""
         return random.Random(repr((self._entropy, trial.number, *purpose)))
+
+
+def _check_directions(study: Study) -> None:
+    if (count := len(study.directions)) > MAX_OBJECTIVES:
+        raise SpecError(
+            f"LtgaSampler takes at most {MAX_OBJECTIVES} objectives, not {count}; "
+            "Optuna's NSGAIIISampler takes more"
+        )

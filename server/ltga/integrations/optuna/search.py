@@ -20,7 +20,7 @@ class Search:
         distributions: dict[str, BaseDistribution],
         conditions: dict[str, When],
         chance: random.Random,
-        maximize: bool,
+        directions: list[str],
         noisy: bool,
     ) -> None:
         self.distributions, self.conditions = distributions, conditions
@@ -29,8 +29,11 @@ class Search:
             for name, distribution in distributions.items()
         }
         self._chance = chance
+        goal: dict[str, Any] = {"maximize": directions == ["maximize"]}
+        if len(directions) > 1:
+            goal = {"objectives": {str(place): one for place, one in enumerate(directions)}}
         self._study = Study(
-            variables=self._domains, seed=chance.getrandbits(32), maximize=maximize, noisy=noisy
+            variables=self._domains, seed=chance.getrandbits(32), noisy=noisy, **goal
         )
         self._asked: dict[int, int] = {}  # the study's id, by Optuna's trial number
         self._is_noisy = noisy
@@ -86,12 +89,13 @@ class Search:
         return to_ltga(value, distribution, self._domains[name])
 
 
-def answer_of(trial: FrozenTrial) -> tuple[float, float]:
+def answer_of(trial: FrozenTrial) -> Any:
     """The fitness and the violation. A pruned trial ranks below those that are complete and
     feasible, and by how far it got; one that failed ranks last."""
-    if trial.state is TrialState.COMPLETE and trial.value is not None:
+    if trial.state is TrialState.COMPLETE and (values := trial.values):
         constraints = getattr(trial, "constraints", {})  # which Optuna 4 lacks
-        return trial.value, sum(max(0.0, excess) for excess in constraints.values())
+        fitness = values if len(values) > 1 else values[0]
+        return fitness, sum(max(0.0, excess) for excess in constraints.values())
     if trial.state is TrialState.PRUNED and (step := trial.last_step) is not None:
         return trial.intermediate_values[step], 1 / (1 + step)
-    return math.nan, 0.0
+    return math.nan

@@ -2,6 +2,7 @@
 
 from ltga.client.messages import from_message, to_message
 from ltga.client.outcomes import read_outcome
+from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
 from ltga.core.problem import Problem
@@ -63,6 +64,7 @@ class HeldStudy:
         for number, outcome in enumerate(message.outcomes):
             try:
                 subject, answer = read_outcome(outcome)
+                told_answer(answer, self._study.objectives)
                 if not isinstance(subject, int):
                     self._study.problem.variables.solution_of(subject)
                     added.append((subject, answer))

@@ -2,6 +2,8 @@
 
 import msgspec
 
+NEW_BEST, NEW_FRONT = 1, 2  # The first is for an update that has both.
+
 
 class Needs(msgspec.Struct, frozen=True):
     threads: int
@@ -13,7 +15,7 @@ class Entry(msgspec.Struct, array_like=True):
     """An update, ready to be stored and sent."""
 
     sequence: int
-    improves: bool
+    improves: int  # 0, or else NEW_BEST or NEW_FRONT
     update: bytes
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from ltga.client.messages import to_message
 from ltga.core.update import Update, thinned
-from ltga.server.workers.protocol import Entry, Progress
+from ltga.server.workers.protocol import NEW_BEST, NEW_FRONT, Entry, Progress
 from ltga.v1 import run_pb2
 
 SEND_SECONDS = 0.05
@@ -33,7 +33,7 @@ class UpdateSender:
     def add(self, update: Update) -> None:
         with self._lock:
             if len(self._backlog) >= self._thin_at:
-                self._backlog = thinned(self._backlog, map(_improves, self._backlog))
+                self._backlog = thinned(self._backlog, (_improves(one) > 0 for one in self._backlog))
                 self._thin_at = len(self._backlog) + MAX_BACKLOG // 2
             self._backlog.append(update)
 
@@ -43,7 +43,7 @@ class UpdateSender:
         if not updates:
             return Progress([], b"")
         latest = replace(
-            updates[-1], best_solution=None, best_values=None, inactive=None, tree=None
+            updates[-1], best_solution=None, best_values=None, inactive=None, tree=None, front=None
         )
         entries = [Entry(one.sequence, _improves(one), _serialized(one)) for one in updates]
         return Progress(entries, _serialized(latest))
@@ -54,8 +54,8 @@ class UpdateSender:
                 self._send(self.take())
 
 
-def _improves(update: Update) -> bool:
-    return update.best_solution is not None
+def _improves(update: Update) -> int:
+    return NEW_BEST if update.best_solution is not None else NEW_FRONT if update.front else 0
 
 
 def _serialized(update: Update) -> bytes:
