@@ -80,7 +80,10 @@ def test_a_file_of_outcomes_has_a_column_for_each_objective(text):
     ("text", "message"),
     [
         ("id,fitness\n3,1\n", "with fitness.error among them"),
-        ("id,fitness.error,fitness.speed\n3,1,\n", "line 2: the answer lacks the objective 'speed'"),
+        (
+            "id,fitness.error,fitness.speed\n3,1,\n",
+            "line 2: the answer lacks the objective 'speed'",
+        ),
         ("id,fitness.error,fitness.speed\n3,1,TRUE\n", "line 2: expected a number"),
         ("id,fitness.error,fitness.speed\n3,n/a,1\n", "line 2: .*n/a"),
     ],
@@ -100,7 +103,10 @@ def test_a_program_s_front_is_printed_exported_and_drawn(ltga):
     assert len(table) == len(true_front())
     assert f"a front of {len(table)} points" in summary
     last = rows_of((ltga.folder / "run.csv").read_text())[-1]
-    assert (int(last["front_size"]), float(last["best_fitness"])) == (len(table), true_front()[0][0])
+    assert (int(last["front_size"]), float(last["best_fitness"])) == (
+        len(table),
+        true_front()[0][0],
+    )
 
     rows = rows_of(ltga("trials run --front").stdout)
     assert [(float(r["fitness.error"]), float(r["fitness.speed"])) for r in rows] == true_front()

@@ -7,6 +7,7 @@ import optuna
 import pytest
 from optuna.testing import pytest_samplers
 from optuna.trial import TrialState
+from tests.support.fronts import GOALS, SPACE, trade_off, true_front
 
 from ltga.integrations.optuna import LtgaSampler
 from ltga.integrations.optuna.space import Space

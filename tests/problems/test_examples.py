@@ -39,6 +39,15 @@ def test_pipeline_tuning():
     assert tuned > 0.35 > default
 
 
+@pytest.mark.slow
+def test_accuracy_and_size():
+    printed = shell("python examples/accuracy_and_size.py")
+    accuracy, nodes = np.array(re.findall(r"([\d.]+) with +(\d+) nodes", printed), float).T
+    assert (np.diff(nodes) < 0).all()
+    assert accuracy[0] > 0.94
+    assert nodes[accuracy > 0.85].min() < nodes[0] / 4
+
+
 @pytest.mark.parametrize("served", [False, True])
 def test_configuration(request, served):
     program = runpy.run_path(str(ROOT / "examples/configuration/score.py"))

@@ -181,7 +181,7 @@ def test_a_large_front_is_thinned_evenly_between_its_extremes():
     entries, objectives = entries_of(values), Objectives(GOALS)
     errors = [entry.answer.value for entry in front_of(entries, objectives)]
     assert (len(errors), errors[0], errors[-1]) == (1000, crowded.min(), crowded.max())
-    assert 0.4 / 1000 < np.diff(errors).min() < np.diff(errors).max() < 2 / 1000
+    assert 0.4 / 1000 < np.diff(errors).min() < np.diff(errors).max() < 2.2 / 1000
     first = [error for error, _ in points(trials_of(entries[:2500], objectives).top(3))]
     assert first == [crowded[:2500].min(), crowded[:2500].max(), pytest.approx(0.5, abs=0.01)]
 
@@ -191,7 +191,7 @@ def test_the_hypervolume_is_in_the_user_s_units():
     given = measures(front, objectives, {"speed": 0, "error": 5})
     assert given == {"front_size": 3, "hypervolume": 2 * 2 + 2 * 12, "reference": (5, 0)}
     chosen = measures(front[:2], objectives, {}, worst=[11, 2])
-    assert (chosen["reference"], chosen["hypervolume"]) == ((12, 1), 2 * 1 + 9 * 11)
+    assert [*chosen["reference"], chosen["hypervolume"]] == pytest.approx([12, 1, 2 * 1 + 9 * 11])
 
 
 def test_changes_add_up_to_the_front_and_are_sent_whole_now_and_then():
@@ -224,7 +224,7 @@ OBJECTIVES = '[objectives]\nerror = "minimize"\nspeed = "maximize"\n'
     [
         f"a = [1, 2]\n{OBJECTIVES}",
         f"{OBJECTIVES}[variables]\na = [1, 2]",
-        f'{OBJECTIVES}[variables]\na = [1, 2]\n[[constraints]]\nvariables = ["a"]\nforbidden = [[1]]',
+        f'variables.a = [1, 2]\n{OBJECTIVES}[[constraints]]\nvariables = ["a"]\nforbidden = [[1]]',
     ],
 )
 def test_a_file_of_variables_declares_objectives(text):

@@ -71,9 +71,11 @@ def test_old_changes_of_a_front_are_dropped_and_any_watcher_still_holds_it(tmp_p
         update.front.apply(held)
         assert held == front_at(update.sequence)
     for left_at in range(1, 1999, 37):
-        early = Update(front=FrontChanges().to(
-            log.Entry(id_, b"", Answer.of(at)) for id_, at in front_at(left_at).items()
-        ))
+        early = Update(
+            front=FrontChanges().to(
+                log.Entry(id_, b"", Answer.of(at)) for id_, at in front_at(left_at).items()
+            )
+        )
         later = [one for one in kept if one.sequence > left_at]
         assert held_front([early, *later]) == front_at(1999)
 

@@ -35,7 +35,9 @@ def three(bits):
 
 
 def essentials(result):
-    return outcome(result), [(one.id, one.solution, one.fitness, one.extras) for one in result.front]
+    return outcome(result), [
+        (one.id, one.solution, one.fitness, one.extras) for one in result.front
+    ]
 
 
 def test_a_function_gives_its_true_front_embedded_and_served(client):

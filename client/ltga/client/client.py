@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import math
 import uuid
 from collections.abc import Callable, Iterator
@@ -103,9 +104,13 @@ class Client:
             run_id = self._create(submission, request_id, name)
             stack.callback(self._variables.pop, run_id, None)
             result = self._wait_or_cancel(run_id, _listener(on_update, evaluators))
-        if submission.problem.plugin == "remote" and result.evaluations <= FETCHED_AT_ONCE:
-            with contextlib.suppress(LtgaError):  # Their first use tries again.
+        with contextlib.suppress(LtgaError):  # Their first use tries again.
+            if result.objectives:
+                len(result.front)
+            if submission.problem.plugin == "remote" and result.evaluations <= FETCHED_AT_ONCE:
                 len(result.trials)
+        if result.notice and submission.function:
+            logging.getLogger("ltga.client").warning("%s", result.notice)
         return _unless_failed(result)
 
     def submit(
@@ -191,8 +196,8 @@ class Client:
 
     def trials(self, run_id: str) -> Trials:
         """Each evaluation so far, of a run that has ended or not."""
-        maximize = bool(self.get(run_id).settings.maximize)
-        return served_trials(self.endpoint, run_id, maximize, self._variables.get(run_id))
+        settings = self.get(run_id).settings
+        return served_trials(self.endpoint, run_id, settings, self._variables.get(run_id))
 
     def cancel(self, run_id: str) -> Run:
         """Ends the run, and gives it with its best so far."""
@@ -241,7 +246,7 @@ class Client:
 
     def _for_caller(self, run_id: str, result: Result) -> Result:
         variables = self._variables.get(run_id)
-        trials = served_trials(self.endpoint, run_id, result.maximize, variables)
+        trials = served_trials(self.endpoint, run_id, result, variables)
         return for_caller(result, variables).with_trials(trials)
 
     def _wait_or_cancel(self, run_id: str, listener: Listener | None) -> Result:

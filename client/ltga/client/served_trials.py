@@ -44,7 +44,9 @@ def _fetch(endpoint: Endpoint, run_id: str) -> Contents:
         return spool, [entry for page in pages for entry in page]
 
 
-def _pages(connection: Connection, run_id: str, top: int = 0, front: bool = False) -> Iterator[list[Entry]]:
+def _pages(
+    connection: Connection, run_id: str, top: int = 0, front: bool = False
+) -> Iterator[list[Entry]]:
     request = api.ListTrialsRequest(run_id=run_id, page_size=PAGE_SIZE, top=top, front=front)
     while True:
         page = connection.call("ListTrials", request)

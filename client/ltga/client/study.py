@@ -55,7 +55,10 @@ class ServedStudy:
     def tell(self, trial: int | Mapping[int, Any], answer: Any = None) -> None:
         """A trial's id and anything that a function may return, or a dict of several such."""
         answers = trial if isinstance(trial, Mapping) else {trial: answer}
-        self._tell(write_outcome(_id(id_), told_answer(given, self.objectives)) for id_, given in answers.items())
+        self._tell(
+            write_outcome(_id(id_), told_answer(given, self.objectives))
+            for id_, given in answers.items()
+        )
 
     def add(self, values: Mapping[Any, Any] | Sequence[int], answer: Any) -> Trial:
         """A result that was measured elsewhere."""
@@ -85,9 +88,12 @@ class ServedStudy:
 
     def result(self) -> Result:
         """Of all that has been told. Its `stop_reason` is `open` while the study goes on."""
-        return self._get_run().result or self._for_caller(
+        result = self._get_run().result or self._for_caller(
             read_field(self._tell([], report_result=True), "result")
         )
+        if result.objectives:
+            len(result.front)  # It is fetched now, before later outcomes change it.
+        return result
 
     def _ask(self, **fields: Any) -> list[Trial]:
         request = to_message({"run_id": self.id, **fields}, api.AskRequest)

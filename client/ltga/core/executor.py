@@ -27,7 +27,13 @@ class ExecutorEvaluator(LocalEvaluator):
         count = self._calls.capacity
         lanes = parallelism if count else None  # without a count, nobody can be called idle
         # An executor cannot stop a call, so a copy of one that hangs would cost a second worker.
-        super().__init__(function.variables, timeout, lanes, objectives=function.objectives, second_opinions=False)
+        super().__init__(
+            function.variables,
+            timeout,
+            lanes,
+            objectives=function.objectives,
+            second_opinions=False,
+        )
         self._grow_to(count or parallelism or MAX_PARALLELISM)
 
     def _grow_to(self, count: int) -> None:

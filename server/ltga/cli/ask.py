@@ -12,11 +12,11 @@ from ltga.cli.options import objective_option, parameter_options, reference_opti
 from ltga.cli.status import Status
 from ltga.cli.study_options import opened_study, study_argument
 from ltga.cli.terminal import say, show
-from ltga.core.trials.table import write_csv
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.settings import SCALAR_SETTINGS
 from ltga.core.text import json_line
+from ltga.core.trials.table import write_csv
 
 if TYPE_CHECKING:
     from ltga.client import Endpoint

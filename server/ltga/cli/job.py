@@ -10,7 +10,14 @@ from typing import Any
 import click
 import msgspec
 
-from ltga.cli.options import objective_option, pairs_option, parameter_options, reference_option, take_objectives, together
+from ltga.cli.options import (
+    objective_option,
+    pairs_option,
+    parameter_options,
+    reference_option,
+    take_objectives,
+    together,
+)
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file, read_spec
 from ltga.core.settings import SCALAR_SETTINGS

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from ltga.core.errors import SpecError
+from ltga.core.objectives import DIRECTIONS
 from ltga.core.parameter import Parameter, Scalar
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -51,6 +52,42 @@ def pairs_option(*names: str, form: str = "KEY=VALUE", help: str) -> Decorator[A
         return [text.split("=", 1) for text in texts]
 
     return click.option(*names, metavar=form, multiple=True, callback=split, help=help)
+
+
+def _objectives(pairs: list[list[str]]) -> dict[str, str]:
+    short = {direction[:3]: direction for direction in DIRECTIONS}
+    return {name: short.get(direction, direction) for name, direction in pairs}
+
+
+def _reference(pairs: list[list[str]]) -> dict[str, float]:
+    try:
+        return {name: float(text) for name, text in pairs}
+    except ValueError as error:
+        raise SpecError(f"--reference takes NAME=NUMBER: {error}") from None
+
+
+objective_option = pairs_option(
+    "--objective",
+    "objectives",
+    form="NAME=DIRECTION",
+    help="One of two to five objectives, with minimize or maximize. The result is their front.",
+)
+reference_option = pairs_option(
+    "--reference",
+    form="NAME=NUMBER",
+    help="An objective's worst value of interest, from which the hypervolume is measured.",
+)
+
+
+def take_objectives(options: dict[str, Any]) -> dict[str, Any]:
+    """Removes --objective and --reference, and returns the settings that the user gave by them."""
+    settings: dict[str, Any] = {}
+    for name, read in ("objectives", _objectives), ("reference", _reference):
+        if pairs := options.pop(name, None):
+            settings[name] = read(pairs)
+            if len(settings[name]) < len(pairs):
+                raise SpecError(f"--{name.removesuffix('s')} gives one name twice")
+    return settings
 
 
 def _option(parameter: Parameter) -> Decorator[Any]:

@@ -20,7 +20,9 @@ class Outcomes(NamedTuple):
     added: dict[int, tuple[Any, Answer]]  # by line: values or a solution, measured elsewhere
 
 
-def read_outcomes(text: str, objectives: Sequence[str] = (), *, ignore_ids: bool = False) -> Outcomes:
+def read_outcomes(
+    text: str, objectives: Sequence[str] = (), *, ignore_ids: bool = False
+) -> Outcomes:
     """A row with neither a fitness nor an error is not measured yet, and is left out."""
     found = Outcomes({}, {})
     is_json = text.lstrip().startswith("{")
@@ -100,7 +102,9 @@ def _names(heading: list[str], fitness_columns: Iterable[str]) -> list[str]:
     return names
 
 
-def _nested(cells: dict[str, str], objectives: dict[str, str], *, decimal_comma: bool) -> dict[str, Any]:
+def _nested(
+    cells: dict[str, str], objectives: dict[str, str], *, decimal_comma: bool
+) -> dict[str, Any]:
     """The reverse of `Trial.row`. `objectives` has their names by their columns."""
     row: dict[str, Any] = {}
     for name, cell in cells.items():

@@ -17,6 +17,7 @@ from ltga.cli.reporting import Reporting, reporting_options
 from ltga.cli.signals import on_termination
 from ltga.cli.status import Status
 from ltga.cli.with_command import WithCommand, per_candidate_option
+from ltga.core.as_problem import with_objectives
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import LANES_PER_EVALUATOR
 from ltga.core.limits import MAX_PARALLELISM
@@ -94,7 +95,7 @@ def _solve_here(
     if any(isinstance(start, str) for start in job.settings["warm_start"]):
         raise SpecError("--warm-start-run goes only with --server")
     settings = Settings.from_keywords(**job.settings)
-    problem = engine.build_problem(job.problem)
+    problem, settings = with_objectives(engine.build_problem(job.problem), settings)
     if command and problem.pool is None:
         raise SpecError(f"-- COMMAND goes with the problem remote, not {job.problem.plugin}")
     if not command and problem.pool is not None:
@@ -111,6 +112,7 @@ def _solve_here(
                 workers,
                 settings.evaluation_timeout,
                 settings.parallelism,
+                settings.objectives.names,
             )
             evaluator = stack.enter_context(programs)
         on_update = stack.enter_context(reporting.progress(job.settings))

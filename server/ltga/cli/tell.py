@@ -64,7 +64,9 @@ def _outcomes(words: tuple[str, ...], add: bool, objectives: tuple[str, ...]) ->
         case [trial, answer] if trial.isdecimal() and not add:
             return Outcomes({int(trial): told_answer(_parsed(answer), objectives)}, {})
         case [trial, _, *_] if trial.isdecimal() and objectives and not add:
-            return Outcomes({int(trial): told_answer(list(map(_parsed, words[1:])), objectives)}, {})
+            return Outcomes(
+                {int(trial): told_answer(list(map(_parsed, words[1:])), objectives)}, {}
+            )
         case [file] if not file.isdecimal() or Path(file).exists():
             data = read_bounded(sys.stdin.buffer, "the input") if file == "-" else read_file(file)
             try:

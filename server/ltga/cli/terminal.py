@@ -16,7 +16,9 @@ def show(line: str) -> None:
     print(escaped(line), flush=True)
 
 
-def show_table(rows: Sequence[Sequence[str]], indent: str = "", write: Callable[[str], None] = show) -> None:
+def show_table(
+    rows: Sequence[Sequence[str]], indent: str = "", write: Callable[[str], None] = show
+) -> None:
     """Never wrapped or cut, so that each row can be copied or piped."""
     cells = [[escaped(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

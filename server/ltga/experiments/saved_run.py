@@ -80,6 +80,8 @@ def _csv_records(text: str) -> Iterable[Update]:
         if rows.fieldnames and name not in rows.fieldnames:
             raise ValueError(f"its first line must name the column {name}, between commas")
     for row in rows:
-        numbers: dict[str, object] = {name: row[name] for name in (*MEASURES, *FRONT_MEASURES) if row.get(name)}
+        numbers: dict[str, object] = {
+            name: row[name] for name in (*MEASURES, *FRONT_MEASURES) if row.get(name)
+        }
         numbers["best_fitness"] = float(best) if (best := row["best_fitness"]) else None
         yield msgspec.convert(numbers, Update, strict=False)

@@ -2,15 +2,16 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import json
 import logging
 import traceback
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from ltga.client.messages import from_message
 from ltga.core.errors import LtgaError
+from ltga.core.objectives import Objectives
 from ltga.core.settings import Settings
 from ltga.core.text import describe
 from ltga.core.variables import Variables
@@ -31,7 +32,7 @@ DESERTED_SECONDS = 1.0
 NOTHING_NEW = Progress([], b"")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Facilities:
     store: Store
     workers: WorkerSet
@@ -189,6 +190,8 @@ class Execution:
                 for pool in filter(None, (plan.pool, plan.constraints_pool)):
                     attached = self._with.pools.attach(pool, self.owner, variables, settings)
                     worker.hand_over(await stack.enter_async_context(attached))
+                    # The second pool answers with one number, whatever the run's objectives.
+                    settings = dataclasses.replace(settings, objectives=Objectives())
                 stack.callback(asyncio.create_task(self._make_way(worker, plan.pool)).cancel)
             event("run started", run=self.id, pid=worker.pid)
             await worker.send(Start(str(self._with.store.checkpoint(self.id)), reported))

@@ -113,9 +113,11 @@ class Runs:
         runs, following = await self._store.page(before, size, selection, self.running)
         return [_as_it_stands(run, self.live.get(run.id)) for run in runs], following
 
-    async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
+    async def trials(
+        self, run_id: str, start: int, size: int, top: int, front: bool
+    ) -> ListTrialsResponse:
         async with self._readers:
-            return await self._store.trials(run_id, start, size, top)
+            return await self._store.trials(run_id, start, size, top, front)
 
     async def cancel(self, caller: Caller, run_id: str) -> run_pb2.Run:
         await self._authorize(caller, run_id)

@@ -51,8 +51,10 @@ class OptimizerService(optimizer_pb2_grpc.OptimizerServiceServicer):
         async with statuses(context):
             if not 0 <= request.top <= MAX_TOP:
                 raise SpecError(f"top must be 0 to {MAX_TOP:,}, not {request.top}")
+            if request.top and request.front:
+                raise SpecError("give top or front, not both")
             start, size = _paging(request, 0, MAX_TRIALS_PAGE)
-            return await self._runs.trials(request.run_id, start, size, request.top)
+            return await self._runs.trials(request.run_id, start, size, request.top, request.front)
 
     async def WatchRun(self, request: api.WatchRunRequest, context: Context) -> None:
         async with statuses(context), self._watchers.seat():

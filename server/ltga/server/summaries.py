@@ -58,8 +58,8 @@ def _cut_texts(message: Message) -> None:
 
 
 def brief(result: run_pb2.Result) -> run_pb2.Result:
-    lists = (field.name for field in result.DESCRIPTOR.fields if field.is_repeated)
-    return _without(result, "model", *lists)
+    lists = {field.name for field in result.DESCRIPTOR.fields if field.is_repeated}
+    return _without(result, "model", *lists - {"objectives", "best_fitness_values", "reference"})
 
 
 def best_so_far(settings: spec_pb2.Settings, updates: Iterable[run_pb2.Update]) -> run_pb2.Result:
@@ -67,8 +67,8 @@ def best_so_far(settings: spec_pb2.Settings, updates: Iterable[run_pb2.Update]) 
     history, best, latest = [], run_pb2.Update(), run_pb2.Update()
     for update in updates:
         best = update if update.best_solution or not update.HasField("best_fitness") else best
-        history.append(latest := _without(update, "best_solution", "best_values", "tree"))
-    shared = run_pb2.Result.DESCRIPTOR.fields_by_name
+        history.append(latest := _without(update, "best_solution", "best_values", "tree", "front"))
+    shared = run_pb2.Result.DESCRIPTOR.fields_by_name.keys() - {"notice"}
     known = {f.name: value for f, value in latest.ListFields() if f.name in shared}
     known |= {f.name: value for f, value in best.ListFields() if f.name.startswith("best_")}
     return run_pb2.Result(
@@ -77,6 +77,7 @@ def best_so_far(settings: spec_pb2.Settings, updates: Iterable[run_pb2.Update]) 
         feasible=bool(best.best_solution) and best.best_violation == 0,
         seed=settings.seed,
         maximize=settings.maximize,
+        objectives=settings.objectives,
         history=history,
     )
 

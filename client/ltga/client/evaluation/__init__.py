@@ -51,6 +51,7 @@ def command_evaluator(
     workers: int = 1,
     timeout: float | None = None,
     parallelism: int | None = None,
+    objectives: tuple[str, ...] = (),
 ) -> Iterator[LocalEvaluator]:
     """Copies of a program as the `Evaluator` of a run in this process."""
 
@@ -61,7 +62,11 @@ def command_evaluator(
         threads = stack.enter_context(ThreadPoolExecutor(workers))
         # A script is promised one run for each candidate, however slow that is.
         local = LocalEvaluator(
-            variables, timeout, parallelism, second_opinions=not command.per_candidate
+            variables,
+            timeout,
+            parallelism,
+            objectives=objectives,
+            second_opinions=not command.per_candidate,
         )
         evaluator = stack.enter_context(local)
         programs: list[Backend] = []

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from ltga.core.answers import read_answer
 from ltga.core.dispatch.batch import Batch, Fault
@@ -26,7 +27,8 @@ def read_line(line: bytes, objectives: Sequence[str], name: str, advice: str) ->
             return Answer(float(line))  # also takes the nan and inf that C prints
     numbers = _numbers(line)
     try:
-        match numbers if objectives and numbers else json.loads(line):
+        parsed: Any = numbers if objectives and numbers else json.loads(line)
+        match parsed:
             case {"fitness": None} as answer if "fitness" not in objectives:
                 # JSON has no NaN, and JavaScript writes null for it.
                 given = {key: answer.get(key) for key in ("error", "extras")}

@@ -184,7 +184,7 @@ class PoolEvaluators:
             outbox.say_goodbye()  # If some allowance is left, the next stream gets them singly.
             return
         request, outcome = api.JoinRequest(), recalled or self._evaluate(backend, batch)
-        write_outcome(outcome, batch_id, request.answer)
+        write_outcome(outcome, batch_id, request.answer, len(batch.objectives))
         outbox.put(request)
         self._allowance.end()
         if isinstance(outcome, Answers) and not call.is_active():

@@ -47,7 +47,9 @@ def read_batch(message: api.EvaluateRequest) -> Batch:
     return Batch(ids, rows, variables, timeout, tuple(message.objectives))
 
 
-def write_outcome(outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse, objectives: int = 0) -> None:
+def write_outcome(
+    outcome: Answers | Fault, batch_id: int, message: api.EvaluateResponse, objectives: int = 0
+) -> None:
     """`objectives` is how many the request named."""
     message.batch_id = batch_id
     if isinstance(outcome, Fault):

@@ -188,7 +188,7 @@ class Dispatcher:
         job.used += expected
         job.mark_sent(work, worker.origin, now)
         worker.flight = Flight(job, work, now, expected)
-        worker.send(Batch(work.ids, work.candidates, job.variables, job.timeout))
+        worker.send(Batch(work.ids, work.candidates, job.variables, job.timeout, job.objectives))
 
     def _check_deadline(self, worker: Worker, now: float) -> None:
         flight = worker.flight

@@ -44,10 +44,12 @@ class Job:
         deliver: Callable[[Answers], None],
         timeout: float | None = None,
         parallelism: int | None = None,
+        objectives: tuple[str, ...] = (),
         owner: str = "",
     ) -> None:
         self.owner = owner
         self.variables = variables
+        self.objectives = objectives  # their names, if there are several
         self.timeout = timeout
         self.parallelism = parallelism
         self.pace = Pace(timeout)

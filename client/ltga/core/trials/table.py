@@ -1,7 +1,7 @@
 """Trials as the rows of a spreadsheet, and as JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from ltga.core.progress.csv_rows import write_row
@@ -21,8 +21,13 @@ def write_csv(file: TextIO, trials: Sequence[Trial], *, untold: bool = False) ->
         names = ["id", *names[len(own) :]]
         blanks = [name for name in own if name not in ("id", "duration")]
     write_row(file, names + blanks)
+    write_trials(file, trials, [*names, *[None] * len(blanks)])
+
+
+def write_trials(file: TextIO, trials: Iterable[Trial], columns: Sequence[str | None]) -> None:
+    """The rows alone. A column that a trial lacks is blank."""
     for trial in trials:
-        write_row(file, map(_cell, [*map(trial.row().get, names), *[None] * len(blanks)]))
+        write_row(file, map(_cell, map(trial.row().get, columns)))
 
 
 def json_of(trial: Trial) -> dict[str, Any]:

@@ -76,7 +76,8 @@ def _draw_plane(
     axes.margins(0.08)
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     if len(fronts) == 1:
-        axes.scatter(*fronts[0].behind.T, 5, color=GREY, linewidths=0, zorder=0)
+        x, y = fronts[0].behind.T
+        axes.scatter(x, y, 5, color=GREY, linewidths=0, zorder=0)
     _label(axes, *labels)
 
 

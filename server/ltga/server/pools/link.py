@@ -45,9 +45,11 @@ class PoolEvaluator:
                     self._notice = message
                     continue
                 ids, numbers, errors, extras = message
-                values, violations, durations = np.frombuffer(numbers).reshape(3, -1)
                 ids = np.frombuffer(ids, np.int64)
-                answers.append(Answers(ids, values, violations, errors, extras, durations))
+                columns = np.frombuffer(numbers).reshape(-1, len(ids))
+                values, violations, durations = columns[:3]
+                others = columns[3:].T if len(columns) > 3 else None
+                answers.append(Answers(ids, values, violations, errors, extras, durations, others))
         return answers
 
     def notice(self) -> str:
@@ -69,8 +71,8 @@ class RunLink(asyncio.Protocol):
     def __init__(
         self, dispatcher: Dispatcher, owner: str, variables: Variables, settings: Settings
     ) -> None:
-        timeout = settings.evaluation_timeout
-        self.job = Job(variables, self._deliver, timeout, settings.parallelism, owner)
+        timeout, objectives = settings.evaluation_timeout, settings.objectives.names
+        self.job = Job(variables, self._deliver, timeout, settings.parallelism, objectives, owner)
         self._dispatcher = dispatcher
         self._received = bytearray()
         self._notice = ""
@@ -93,6 +95,8 @@ class RunLink(asyncio.Protocol):
     def _deliver(self, answers: Answers) -> None:
         durations = np.zeros(len(answers.ids)) if answers.durations is None else answers.durations
         numbers = answers.values.tobytes() + answers.violations.tobytes() + durations.tobytes()
+        if answers.others is not None:
+            numbers += answers.others.T.tobytes()
         self._send((answers.ids.tobytes(), numbers, answers.errors, answers.extras))
 
     def _send(self, message: object) -> None:

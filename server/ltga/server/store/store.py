@@ -175,9 +175,13 @@ class Store:
 
         return await self._database.read(reported)
 
-    async def trials(self, run_id: str, start: int, size: int, top: int) -> ListTrialsResponse:
+    async def trials(
+        self, run_id: str, start: int, size: int, top: int, front: bool
+    ) -> ListTrialsResponse:
         await self._database.read(lambda db: _listed(db, run_id))
-        return await asyncio.to_thread(trials.page, self.checkpoint(run_id), start, size, top)
+        return await asyncio.to_thread(
+            trials.page, self.checkpoint(run_id), start, size, top, front
+        )
 
     async def leases(self, run_id: str, request_id: str, now: float) -> tuple[list[int], list[int]]:
         """The trials that this request was given before, and those whose leases still hold."""

@@ -33,7 +33,9 @@ class UpdateSender:
     def add(self, update: Update) -> None:
         with self._lock:
             if len(self._backlog) >= self._thin_at:
-                self._backlog = thinned(self._backlog, (_improves(one) > 0 for one in self._backlog))
+                self._backlog = thinned(
+                    self._backlog, (_improves(one) > 0 for one in self._backlog)
+                )
                 self._thin_at = len(self._backlog) + MAX_BACKLOG // 2
             self._backlog.append(update)
 
