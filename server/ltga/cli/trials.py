@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,12 @@ import click
 from ltga.cli.connection import endpoint_options
 from ltga.cli.status import Status
 from ltga.cli.terminal import say
-from ltga.cli.trial_table import write_csv
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.reading import StoredLog
 from ltga.core.text import json_line
-from ltga.core.trials.sequence import Trials
+from ltga.core.trials.sequence import Trial, Trials
+from ltga.core.trials.table import json_of, write_csv
 
 if TYPE_CHECKING:
     from ltga.client import Endpoint
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("source", metavar="RUN|CHECKPOINT")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N best distinct ones.")
+@click.option("--front", is_flag=True, help="Only the Pareto front of several objectives.")
 @click.option("--json", "as_json", is_flag=True, help="Answer in JSON Lines. Default: CSV.")
 @click.option(
     "--edition",
@@ -32,12 +34,19 @@ if TYPE_CHECKING:
 )
 @endpoint_options
 def trials(
-    source: str, top: int | None, as_json: bool, edition: int | None, endpoint: Endpoint
+    source: str,
+    top: int | None,
+    front: bool,
+    as_json: bool,
+    edition: int | None,
+    endpoint: Endpoint,
 ) -> Status:
     """Print each evaluation of a checkpoint file or a server's run, even while it goes on.
 
     With terms or a compiled function, print the best solutions that the run has kept.
     """
+    if top and front:
+        raise SpecError("give --top or --front, not both; --top begins with the front")
     damage: list[LtgaError] = []
     if not source.isalnum() or Path(source).exists():
         found = _of_checkpoint(source, edition, damage)
@@ -48,11 +57,15 @@ def trials(
             found = client.trials(source)
     else:
         raise SpecError("--edition goes only with a checkpoint file")
-    chosen = found if found and not top else found.top(top or sys.maxsize)
+    chosen: Sequence[Trial] = found
+    if front:
+        chosen = found.front
+    elif top or not found:
+        chosen = found.top(top or sys.maxsize)
     if as_json:
-        sys.stdout.writelines(f"{json_line(trial)}\n" for trial in chosen)
+        sys.stdout.writelines(f"{json_line(json_of(trial))}\n" for trial in chosen)
     else:
-        write_csv(chosen)
+        write_csv(sys.stdout, chosen)
     sys.stdout.flush()
     if damage:
         say(f"error: {source} is damaged, and these are the trials that could still be read")
