@@ -25,7 +25,7 @@ def entries(first, last, size=10):
 
 def stored_after(folder, batches):
     async def write_and_read(store):
-        run = summaries.created(spec_pb2.ProblemSpec(), b"")
+        run = summaries.created(spec_pb2.ProblemSpec(), b"", "", "")
         await store.add(run, "", "", b"", Plan(b"", Needs(1, 0, False), None, None))
         for batch in batches:
             await store.append(run.id, Progress(batch, b""))

@@ -149,7 +149,11 @@ class Study:
                 run.ask(1)  # The lanes take in the last answers, as of a noisy winner.
             if file:
                 run.findings().write(file)
-            return run.result(self._stop_reason(run) or StopReason.OPEN, self._calls.present().told)
+            reason = self._stop_reason(run) or StopReason.OPEN
+            result = run.result(reason, self._calls.present().told)
+            if file and self.objectives:
+                self._calls.note_front(run.kept(), file)
+            return result
 
     def close(self) -> None:
         """Frees the search. The next call that needs it replays it."""

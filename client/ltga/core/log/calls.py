@@ -74,8 +74,12 @@ class Calls:
         told = sorted(self.told.values(), key=lambda entry: entry.id)
         return Restate(told, dict(self.pending), self.next_id)
 
+    def note_front(self, front: list[Entry], file: CheckpointFile) -> None:
+        """The search's own, for readers who have no search. It holds until the next call."""
+        file.write({"front": _encode((self._count, front))})
+
     def erase(self, file: CheckpointFile) -> None:
-        file.write(dict.fromkeys(["study", *map(_name, range(self._count))]))
+        file.write(dict.fromkeys(["study", "front", *map(_name, range(self._count))]))
 
     def _apply(self, call: Call) -> None:
         self._count += 1
@@ -98,6 +102,11 @@ class Calls:
                 self.latest_of = {entry.candidate: entry for entry in call.told}
                 self.pending, self.next_id = dict(call.pending), call.next_id
                 self.fingerprint = None
+
+
+def noted_front(file: CheckpointFile) -> list[Entry]:
+    calls, front = file.load("front", tuple[int, list[Entry]]) or (0, [])
+    return [] if file.read(_name(calls)) else front
 
 
 def end_study(file: CheckpointFile) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from ltga.core.errors import SpecError
+from ltga.core.log.calls import noted_front
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.records import Edition, Progress
 from ltga.core.objectives import Objectives
@@ -56,7 +57,7 @@ class StoredLog:
 
     def _kept(self) -> list[Entry]:
         if self._file.read("study"):  # Any progress is of a run that the study took over.
-            return []
+            return noted_front(self._file) if self._number == self._latest else []
         progress = self._file.load("progress", Progress)
         return progress.kept if progress and self._number == self._latest else []
 

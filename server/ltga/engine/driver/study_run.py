@@ -90,6 +90,9 @@ class StudyRun(Driver):
     def result(self, reason: StopReason, told: Iterable[Entry]) -> Result:
         return self._call(partial(self._result_so_far, reason, told))
 
+    def kept(self) -> list[Entry]:
+        return self._call(lambda: self.reporter.progress().kept)
+
     def findings(self) -> Findings:
         return self._call(lambda: self._findings(self._reason or self.ledger.stop_reason))
 
