@@ -87,6 +87,13 @@ def test_gains_far_below_the_penalties_are_found_exactly():
     assert (result.stop_reason, list(result.best_solution)) == ("exhausted", [0, 1] * 15)
 
 
+def test_an_optimum_by_a_clear_margin_is_not_eliminated_twice(monkeypatch):
+    monkeypatch.setattr("ltga.engine.tactics.elimination.tactic.MOST_WORDS", 0)
+    rng = np.random.default_rng(0)
+    terms = [Term([i, i + 1], rng.normal(size=4)) for i in range(200)]
+    assert solve(additive_problem(201, terms), max_evaluations=500).stop_reason == "exhausted"
+
+
 def test_a_plugins_integers_past_2_to_the_53_are_refused():
     problem = additive_problem(1, [Term([0], [0, 1])])
     huge = replace(problem.terms, values=np.array([2**60, 2**60 + 1]))

@@ -21,5 +21,6 @@ def convert_fields(frozen: object, parameters: Iterable[Parameter]) -> None:
     """For `__post_init__`. None stands for the default."""
     for parameter in parameters:
         given = getattr(frozen, parameter.name)
-        value = parameter.default if given is None else parameter.convert(given)
-        object.__setattr__(frozen, parameter.name, value)
+        if given is not parameter.default:
+            value = parameter.default if given is None else parameter.convert(given)
+            object.__setattr__(frozen, parameter.name, value)

@@ -4,7 +4,6 @@ A term that only one assignment of its variables makes worse is a clause, howeve
 """
 
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,16 +50,9 @@ class _Shapes(NamedTuple):
     signs: Ints  # beside a clause's members
 
 
-_formulas: WeakKeyDictionary[Objective, Formula | None] = WeakKeyDictionary()
-
-
 def formula_of(objective: Objective | None) -> Formula | None:
     """For bits under constraints, or with nothing but clauses, some of them longer than two."""
-    if objective is None:
-        return None
-    if objective not in _formulas:
-        _formulas[objective] = _build(objective)
-    return _formulas[objective]
+    return objective.derived(_build) if objective else None
 
 
 def has_tables(formula: Formula) -> bool:
@@ -77,10 +69,10 @@ def _build(objective: Objective) -> Formula | None:
         steps, losses = np.zeros(len(land.scores), np.int64), -land.scores
     else:
         return None
-    hard, soft = _shapes(land, steps), _shapes(land, losses)
+    soft = _shapes(land, losses)
     if not objective.is_constrained and (soft.spreads > 0)[~soft.are_clauses].any():
         return None
-    first = _rules(land, hard, steps, is_hard=True, base=0)
+    first = _rules(land, _shapes(land, steps), steps, is_hard=True, base=0)
     second = _rules(land, soft, losses, is_hard=False, base=len(first[-1]))
     lengths, members, strides, bases, weights, losses = map(
         np.concatenate, zip(first, second, strict=True)

@@ -10,6 +10,7 @@ from ltga.engine.search.drafts.terms import TermDraft
 from ltga.engine.tactics.elimination.plan import EliminationPlan
 
 ENTRIES_PER_TICK = 8
+WIDEST_MARGIN = 2**62
 
 
 class Tables(NamedTuple):
@@ -74,14 +75,18 @@ def _entries(plan: EliminationPlan, factor: int) -> int:
 
 
 @inlined
-def _keep_best(sums: Longs, size: int, table: Longs, choices: Bytes) -> None:
+def _keep_best(sums: Longs, size: int, table: Longs, choices: Bytes) -> int:
+    """Gives the narrowest margin of any of its comparisons."""
+    margin = WIDEST_MARGIN
     for i in range(len(table)):
         table[i], choices[i] = sums[i], 0
     for value in range(1, size):
         rival = sums[value * len(table) :]
         for i in range(len(table)):
             choices[i] = value if rival[i] > table[i] else choices[i]
+            margin = min(margin, abs(rival[i] - table[i]))
             table[i] = max(table[i], rival[i])
+    return margin
 
 
 @inlined
@@ -100,8 +105,9 @@ def _keep_best_of_limbs(tables: Tables, size: int, base: int, choices: Bytes) ->
 
 
 @kernel
-def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution: Bytes) -> None:
-    terms, chosen = len(draft.picks), 0
+def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution: Bytes) -> int:
+    """With one limb, gives a margin by which every other solution scores less."""
+    terms, chosen, margin = len(draft.picks), 0, WIDEST_MARGIN
     for step, variable in enumerate(plan.order):
         made, size = terms + step, plan.sizes[variable]
         entries = _entries(plan, made)
@@ -119,7 +125,8 @@ def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution:
                 _add_factor(plan, tables, source, factor, made, variable)
         base, choices = plan.bases[made], tables.choices[chosen : chosen + entries]
         if len(tables.sums) == 1:
-            _keep_best(tables.sums[0], size, tables.pool[0][base : base + entries], choices)
+            table = tables.pool[0][base : base + entries]
+            margin = min(margin, _keep_best(tables.sums[0], size, table, choices))
         else:
             _keep_best_of_limbs(tables, size, base, choices)
         chosen += entries
@@ -129,3 +136,4 @@ def eliminate(draft: TermDraft, plan: EliminationPlan, tables: Tables, solution:
         for place in range(plan.starts[terms + step], plan.starts[terms + step + 1]):
             pick += plan.strides[place] * solution[plan.members[place]]
         solution[plan.order[step]] = tables.choices[pick]
+    return margin

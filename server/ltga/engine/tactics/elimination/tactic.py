@@ -49,13 +49,15 @@ class Elimination(Tactic):
             return
         self.tried = MOST_ENTRIES
         objective, ledger = lane.objective, search.ledger
-        best = _optimum(lane, plan, objective.landscape.scores[np.newaxis])
-        if not (objective.scoring.is_exact or ledger.limits.tolerates_rounding):
+        best, margin = _optimum(lane, plan, objective.landscape.scores[np.newaxis])
+        # Rounding moves the difference of two solutions by at most one for each term.
+        is_clear = objective.scoring.has_exact_violations and margin > len(lane.draft.picks)
+        if not (is_clear or objective.scoring.is_exact or ledger.limits.tolerates_rounding):
             ledger.check()
             words = len(objective.landscape.scores) + plan.totals.pool + plan.totals.largest
             if (scores := exact_scores(objective, MOST_WORDS // words)) is None:
                 return
-            best = _optimum(lane, plan, scores)
+            best, _ = _optimum(lane, plan, scores)
         ledger.stop_at_optimum(best)
 
     def review(self, search: Search) -> None:
@@ -73,11 +75,11 @@ class Elimination(Tactic):
         return min(first * variables + earned, most_entries(variables))
 
 
-def _optimum(lane: TermLane, plan: EliminationPlan, scores: Longs) -> Individual:
+def _optimum(lane: TermLane, plan: EliminationPlan, scores: Longs) -> tuple[Individual, int]:
     tables = Tables.room_for(plan, scores, limb_bits(len(lane.draft.picks)))
     solution = np.zeros(len(plan.order), np.uint8)
-    lane.perform(eliminate, plan, tables, solution)
-    return lane.evaluate(solution)
+    margin = lane.perform(eliminate, plan, tables, solution)
+    return lane.evaluate(solution), margin
 
 
 def most_entries(variables: int) -> int:
