@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import field
 
 from ltga.core.pareto import spread
+from ltga.engine.accounts.front import Front
 from ltga.engine.accounts.individual import Cohort
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.model.front.explore import explore, hash_of
@@ -26,6 +27,7 @@ HALF, MOST = 1.5, 6.0  # weights of sampling, against about 1.5 for all other ta
 # Moves on the model: in one search, and in all of them so far.
 FEWEST_MOVES, FIRST_MOVES, MOST_MOVES = 2**12, 2**16, 2**21
 FREE_MOVES, MOVES_PER_EVALUATION, WITH_TERMS = 2**22, 256, 8
+MOVES_PER_NEIGHBOUR = 32  # of a member of the front, at most
 SUMS, FEWEST_PASSES = 6, 128  # weighted sums that are solved before a search
 FEWEST_PROPOSALS = 32
 MISSES_PER_HIT, FREE_MISSES = 3, 8  # With more, the rest of a search's proposals are dropped.
@@ -112,7 +114,7 @@ class Modelling(Tactic):
             self.proposals = list(rows[chosen[::-1]])
         self.sums_left = 0 if self.sums_left else SUMS
         if not self.proposals:
-            self._review_search(search)
+            self._review_search(search, front)
 
     def _solve_sum(self, search: Search, lane: AimedLane, turn: int) -> Bytes:
         """The first few favour one objective each, which finds the ends of the front."""
@@ -138,15 +140,16 @@ class Modelling(Tactic):
         if self.misses > FREE_MISSES + MISSES_PER_HIT * self.hits:
             self.proposals.clear()
         if not (self.proposals or self.out):
-            self._review_search(search)
+            self._review_search(search, lane.front)
 
-    def _review_search(self, search: Search) -> None:
+    def _review_search(self, search: Search, front: Front) -> None:
         """A model that misleads is trusted only near the front. Any other is searched longer."""
         has_misled = self.misses > FREE_MISSES + MISSES_PER_HIT * self.hits
         self.moves = self.moves // 4 if has_misled else self.moves * 3 // 2
-        self.moves = min(max(self.moves, FEWEST_MOVES), MOST_MOVES)
+        most = min(MOVES_PER_NEIGHBOUR * search.moves * len(front), MOST_MOVES)
+        self.moves = max(min(self.moves, most), FEWEST_MOVES)
         self.fruitless = 0 if self.hits and not has_misled else self.fruitless + 1
-        pause = int(FEWEST_PROPOSALS * (1.5 ** min(self.fruitless, 40) - 1.5))
+        pause = int(FEWEST_PROPOSALS * (2 ** min(self.fruitless, 40) - 2))
         self.search_at = search.ledger.evaluations + pause
         if has_misled and self.samples and self.samples.violation.is_exact:
             self.samples.fit_limits(_levels(search), _recent(search), search.random)
