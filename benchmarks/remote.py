@@ -121,7 +121,8 @@ def feed(sock: socket.socket, seconds: float) -> float:
 async def dispatcher_rate(seconds: float) -> float:
     server, pools = grpc.aio.server(), Pools(ServerOptions().heartbeat_seconds)
     pools.add_to_server(server)
-    attached = pools.attach("default", Variables.parse(VARIABLES), Settings(parallelism=BATCH))
+    variables, settings = Variables.parse(VARIABLES), Settings(parallelism=BATCH)
+    attached = pools.attach("default", "run", "", variables, settings)
     async with listening(server) as address, attached as sock:
         with numpy_evaluator(address):
             rate: float = await asyncio.to_thread(in_new_process, feed, sock, seconds)

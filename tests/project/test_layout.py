@@ -43,6 +43,7 @@ ENGINE_LAYERS = [
     "__init__",
 ]
 ENGINE, CORE = ROOT / "server/ltga/engine", ROOT / "client/ltga/core"
+WEB = ROOT / "server/ltga/server/web"
 
 
 @functools.cache
@@ -115,6 +116,26 @@ def test_only_the_kernels_package_touches_numba():
         if any(name[0] in ("numba", "llvmlite") for name in names_imported_by(path))
     }
     assert users == {"kernels"}
+
+
+def test_only_the_page_s_package_needs_its_extra():
+    users = {
+        path.parent.name
+        for package in PACKAGES
+        for path in package.rglob("*.py")
+        if any(name[0] in ("aiohttp", "plotly") for name in names_imported_by(path))
+    }
+    assert users == {"web"}
+    modules = "ltga.cli.serve, ltga.cli.view, ltga.server.lifecycle"
+    code = f"import sys, {modules}; sys.exit('aiohttp' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_what_reads_checkpoints_for_the_page_loads_no_server_and_no_numba():
+    modules = (f"ltga.server.web.reading.{path.stem}" for path in WEB.glob("reading/[a-z]*.py"))
+    loaded = "len({'aiohttp', 'numba', 'ltga.server.runs'} & sys.modules.keys())"
+    code = f"import sys, {', '.join(modules)}; sys.exit({loaded})"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_plugins_import_only_the_public_module():

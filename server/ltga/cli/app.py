@@ -23,6 +23,7 @@ COMMANDS = {
     "watch": "watch",
     "result": "result",
     "trials": "trials",
+    "view": "view",
     "cancel": "cancel",
     "continue": "continue_run",
     "delete": "delete",

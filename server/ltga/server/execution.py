@@ -188,7 +188,9 @@ class Execution:
             if plan.pool is not None:
                 variables, settings = await asyncio.to_thread(_for_evaluators, plan)
                 for pool in filter(None, (plan.pool, plan.constraints_pool)):
-                    attached = self._with.pools.attach(pool, self.owner, variables, settings)
+                    attached = self._with.pools.attach(
+                        pool, self.id, self.owner, variables, settings
+                    )
                     worker.hand_over(await stack.enter_async_context(attached))
                     # The second pool answers with one number, whatever the run's objectives.
                     settings = dataclasses.replace(settings, objectives=Objectives())

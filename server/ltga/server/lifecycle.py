@@ -15,7 +15,7 @@ from grpc_reflection.v1alpha import reflection
 from ltga.client.endpoint import MAX_MESSAGE_BYTES, host_of, patient_pings
 from ltga.core import machine
 from ltga.core.errors import LtgaError
-from ltga.server import access
+from ltga.server import access, web
 from ltga.server.access import peers
 from ltga.server.execution import Facilities
 from ltga.server.log import event, log_to_stderr
@@ -49,6 +49,9 @@ _GRPC_OPTIONS = (
 def serve(options: ServerOptions) -> None:
     log_to_stderr()
     access.check_exposure(options.listen, options)
+    if options.web:
+        web.require_extra()
+        access.check_exposure(options.web, options)
     _allow_many_connections()
     with contextlib.closing(Store(options.folder)) as store:
         start_fork_server()
@@ -82,16 +85,26 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     service = OptimizerService(runs, Watchers(runs, store, options.max_watchers))
     status = await _add_services(server, service, StudyService(runs), pools)
 
+    address, page = f"{host}:{port}", contextlib.AsyncExitStack()
     try:
         await runs.resume()
         await server.start()
-        address = f"{host}:{port}"
+        if options.web:
+            from ltga.server.web.served import ServedRuns
+            from ltga.server.web.site import serving
+
+            source = ServedRuns(runs, store, pools, address)
+            tokens = gate if gate.takes_tokens else None
+            event(
+                "page served", url=await page.enter_async_context(serving(options, source, tokens))
+            )
         event("listening", address=address, data=options.folder, cores=cores, pid=os.getpid())
         await stop.wait()
         event("draining", runs=len(runs.live))
     finally:
         await status.enter_graceful_shutdown()
         await runs.drain()
+        await page.aclose()
         await pools.close()
         await server.stop(LAST_CALLS_SECONDS)
         await workers.close()

@@ -46,6 +46,8 @@ class ServerOptions:
     # For each pool, the EvaluatorServices that the server dials, as `--evaluator` gives them.
     evaluators: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    web: str | None = declare(str, "HOST:PORT to serve the page on. Default: no page.")
+
     def __post_init__(self) -> None:
         convert_fields(self, SERVER_OPTIONS)
 

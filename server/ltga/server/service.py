@@ -107,9 +107,13 @@ def _paging(
     request: api.ListRunsRequest | api.ListTrialsRequest, first: int, most: int
 ) -> tuple[int, int]:
     """Where the page begins, and its size."""
-    token = request.page_token or str(first)
-    if not (token.isdecimal() and len(token) <= 18):
-        raise SpecError("page_token must be the next_page_token of an earlier page")
+    start = read_page_token(request.page_token, first)
     if request.page_size < 0:
         raise SpecError(f"page_size must be 0 or more, not {request.page_size}")
-    return int(token), min(request.page_size or DEFAULT_PAGE, most)
+    return start, min(request.page_size or DEFAULT_PAGE, most)
+
+
+def read_page_token(token: str, first: int) -> int:
+    if token and not (token.isdecimal() and len(token) <= 18):
+        raise SpecError("page_token must be the next_page_token of an earlier page")
+    return int(token or first)

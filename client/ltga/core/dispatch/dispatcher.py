@@ -44,6 +44,7 @@ class Worker:
     only_for: str | None = None  # the one owner whose jobs it takes, if it does not take all
     proven: bool = False  # it has answered, and has not broken down since
     flight: Flight | None = None
+    answered: int = 0  # candidates
 
     def serves(self, job: Job) -> bool:
         is_other_program = self.program and job.program and self.program != job.program
@@ -124,6 +125,7 @@ class Dispatcher:
             self.decline(worker, now)  # another program has answered the job in the meantime
         flight, worker.flight = worker.flight, None
         worker.proven = True
+        worker.answered += len(answers.ids)
         self._idle[worker] = None
         if flight and flight.wanted:
             flight.job.used += now - flight.sent - flight.charged

@@ -2,14 +2,18 @@
 
 import asyncio
 import contextlib
+import re
 import socket
 import time
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from urllib.parse import unquote
 
 import grpc
 
 from ltga.client.endpoint import Endpoint
-from ltga.core.dispatch.dispatcher import TICK_SECONDS, Dispatcher
+from ltga.core.dispatch.dispatcher import TICK_SECONDS, Dispatcher, Worker
+from ltga.core.dispatch.job import Job
 from ltga.core.dispatch.notice import notice
 from ltga.core.settings import Settings
 from ltga.core.variables import Variables
@@ -22,6 +26,15 @@ from ltga.v1 import evaluator_pb2, evaluator_pb2_grpc
 NOTICE_SECONDS = 0.2
 
 
+@dataclass(frozen=True)
+class EvaluatorStatus:
+    name: str  # of its token
+    origin: str
+    program: str
+    answered: int  # candidates, of any run
+    busy_seconds: float | None  # None unless it holds candidates of this run
+
+
 class Pools:
     """Made and used on the server's event loop."""
 
@@ -30,6 +43,7 @@ class Pools:
     def __init__(self, heartbeat_seconds: float) -> None:
         self._directory = Directory()
         self._service = PoolService(self._directory, heartbeat_seconds)
+        self._attached: dict[Job, tuple[str, Dispatcher]] = {}  # with each run's id
         self._tasks = [asyncio.create_task(self._tick())]
 
     def add_to_server(self, server: grpc.aio.Server) -> None:
@@ -42,7 +56,7 @@ class Pools:
 
     @contextlib.asynccontextmanager
     async def attach(
-        self, pool: str, owner: str, variables: Variables, settings: Settings
+        self, pool: str, run_id: str, owner: str, variables: Variables, settings: Settings
     ) -> AsyncIterator[socket.socket]:
         """Lets a run use the pool. Its process makes a PoolEvaluator of the socket."""
         with contextlib.ExitStack() as stack:
@@ -51,11 +65,21 @@ class Pools:
             link = RunLink(dispatcher, owner, variables, settings)
             dispatcher.open(link.job)
             stack.callback(dispatcher.close, link.job)
+            self._attached[link.job] = run_id, dispatcher
+            stack.callback(self._attached.pop, link.job)
             loop = asyncio.get_running_loop()
             transport, _ = await loop.create_unix_connection(lambda: link, sock=ours)
             stack.callback(transport.abort)
             stack.callback(asyncio.create_task(_keep_told(link, dispatcher, pool)).cancel)
             yield theirs
+
+    def evaluators(self, run_id: str) -> list[EvaluatorStatus] | None:
+        """Those that would take its candidates. None if the run is using no pool."""
+        jobs = [(job, pool) for job, (owning, pool) in self._attached.items() if owning == run_id]
+        found = [_status(worker, job) for job, pool in jobs for worker in pool.workers_of(job)]
+        return (
+            sorted(found, key=lambda one: (one.name, one.origin, -one.answered)) if jobs else None
+        )
 
     def is_empty(self, pool: str, owner: str) -> bool:
         return self._directory.is_empty(pool, owner)
@@ -73,6 +97,13 @@ class Pools:
         while True:
             await asyncio.sleep(TICK_SECONDS)
             self._directory.tick()
+
+
+def _status(worker: Worker, job: Job) -> EvaluatorStatus:
+    flight = worker.flight
+    busy = time.monotonic() - flight.sent if flight and flight.job is job else None
+    origin = re.sub("^ipv[46]:", "", unquote(worker.origin))
+    return EvaluatorStatus(worker.name, origin, worker.program, worker.answered, busy)
 
 
 async def _keep_told(link: RunLink, dispatcher: Dispatcher, pool: str) -> None:

@@ -1,0 +1,129 @@
+"""How a run's best has moved, thinned to what a chart can show."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ltga.core.pareto import hypervolume
+from ltga.core.trials.front import measures
+from ltga.core.update import Update
+from ltga.server.web.reading.columns import ID, VIOLATION, Places, value_cell
+from ltga.server.web.reading.index import Reading, opened
+
+MOST_STEPS, MOST_DOTS = 400, 1000
+MOST_VALUES = 12  # of each point of a front
+HYPERVOLUMES = 30  # that are measured afresh, where no history has them
+
+
+def curves(path: Path) -> dict[str, Any]:
+    """One for each objective, and before those of several, their hypervolume."""
+    with opened(path) as reading:
+        several = [_hypervolume(reading)] if reading.index.objectives else []
+        each = (_objective(reading, place) for place in range(len(reading.index.goals)))
+        return {"curves": [*several, *each]}
+
+
+def front(path: Path) -> dict[str, Any]:
+    """Its points, and a sample of the other feasible trials."""
+    with opened(path) as reading:
+        trials, ids = reading.trials, [entry.id for entry in reading.front]
+        others = _sample(np.flatnonzero((trials[VIOLATION] == 0) & ~np.isin(trials[ID], ids)))
+        names = reading.names(MOST_VALUES)
+        return {
+            "points": [
+                {
+                    "id": entry.id,
+                    "fitness": entry.answer.values,
+                    "values": [
+                        [names[place], value_cell(value)]
+                        for place, value in reading.values(entry, len(names)).items()
+                    ],
+                }
+                for entry in reading.front
+            ],
+            "others": [trials[column][others].tolist() for column in reading.index.fitness],
+        }
+
+
+def _objective(reading: Reading, place: int) -> dict[str, Any]:
+    index, history, trials = reading.index, reading.progress.history, reading.trials
+    sign, values = index.signs[place], trials[index.fitness[place]]
+    is_feasible = trials[VIOLATION] == 0
+    told = [] if index.objectives else [u for u in history if u.best_fitness is not None]
+    steps = [(u.evaluations, u.best_fitness) for u in told if not u.best_violation]
+    # The history is saved only now and then, and a study has none. The trials tell the rest,
+    # unless they are noisy, when the best draw says little.
+    if not (steps and reading.settings.get("noisy")):
+        known, best = (steps[-1][0], steps[-1][1] * sign) if steps else (0, -np.inf)
+        signed = np.where(is_feasible, values * sign, -np.inf)[known:]
+        before = np.maximum.accumulate(np.concatenate([[best], signed]))[:-1]
+        better = known + np.flatnonzero(signed > before)
+        steps += zip((better + 1).tolist(), values[better].tolist(), strict=True)
+    dots = _sample(np.flatnonzero(is_feasible))
+    return _curve(reading, list(index.goals)[place], bool(sign > 0), steps) | {
+        "dots": {
+            "evaluations": (dots + 1).tolist(),
+            "seconds": _seconds(history, dots + 1),
+            "values": values[dots].tolist(),
+            "ids": trials[ID][dots].tolist(),
+            "of": int(is_feasible.sum()),
+        }
+    }
+
+
+def _hypervolume(reading: Reading) -> dict[str, Any]:
+    index, trials = reading.index, reading.trials
+    steps = [(u.evaluations, u.hypervolume) for u in reading.progress.history if u.hypervolume]
+    if not steps and reading.front:
+        given = reading.settings.get("reference") or {}
+        corner = measures(reading.front, index.objectives, given)["reference"] * index.signs
+        points = np.column_stack([trials[column] for column in index.fitness]) * index.signs
+        points[trials[VIOLATION] != 0] = -np.inf
+        counts = _spread(np.arange(1, len(trials) + 1), HYPERVOLUMES) + 1
+        steps = [(count, hypervolume(points[:count], corner)) for count in counts.tolist()]
+    return _curve(reading, "hypervolume", True, steps) | {"dots": None}
+
+
+def _curve(
+    reading: Reading, name: str, maximize: bool, steps: Sequence[tuple[int, Any]]
+) -> dict[str, Any]:
+    counts, values = np.array(steps, np.float64).reshape(-1, 2).T
+    changes = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    shown = changes[_spread(counts[changes], MOST_STEPS)]
+    counts, values = counts[shown], values[shown]
+    end = max(reading.progress.latest.evaluations, len(reading.trials))
+    if len(shown) and end > counts[-1]:
+        counts, values = np.append(counts, end), np.append(values, values[-1])
+    return {
+        "name": name,
+        "maximize": maximize,
+        "evaluations": counts.tolist(),
+        "seconds": _seconds(reading.progress.history, counts),
+        "values": values.tolist(),
+    }
+
+
+def _spread(counts: NDArray[Any], most: int) -> Places:
+    """Places among rising counts, with both ends, close on a linear and a logarithmic axis."""
+    if len(counts) <= most:
+        return np.arange(len(counts))
+    ends = max(counts[0], 1), max(counts[-1], 1), most // 2
+    marks = np.concatenate([np.linspace(*ends), np.geomspace(*ends)])
+    return np.unique([0, *(np.searchsorted(counts, marks, "right") - 1)])
+
+
+def _sample(places: Places) -> Places:
+    """Every so many. The stride is a power of two, so that few dots move as a run grows."""
+    return places[:: 1 << (max(len(places) - 1, 0) // MOST_DOTS).bit_length()]
+
+
+def _seconds(history: Sequence[Update], counts: NDArray[Any]) -> list[float] | None:
+    if not history:
+        return None
+    # Of the updates at one count, the first says when it was reached.
+    known, first = np.unique([update.evaluations for update in history], return_index=True)
+    seconds: list[float] = np.interp(counts, known, [history[at].seconds for at in first]).tolist()
+    return seconds
