@@ -36,17 +36,23 @@ def course(optimizer: str, suite: str, place: int, budget: int, seed: int) -> np
 @click.option("--budget", default=400)
 @click.option("--seeds", default=11)
 @click.option("--first-seed", default=1000)
+@click.option("--runs", default=48, help="At most, in a row. Its tasks take the seeds in turn.")
 @click.option("--keep", metavar="FOLDER", help="Keep the peers' runs here, and reuse them.")
-def main(suites, peers, budget, seeds, first_seed, keep) -> None:
+def main(suites, peers, budget, seeds, first_seed, runs, keep) -> None:
     kept_course = joblib.Memory(keep, verbose=0).cache(course)
     budgets = {name: min(budget, SHORT) if name == "GP" else budget for name in ["ltga", *peers]}
 
     def rows(suite: str):
+        tasks = len(SUITES[suite])
+        cases = [
+            (place, first_seed + (place + lap) % seeds)
+            for lap in range(seeds)
+            for place in range(tasks)
+        ]
         courses = {
             name: [
                 (course if name == "ltga" else kept_course)(name, suite, place, spent, seed)
-                for seed in range(first_seed, first_seed + seeds)
-                for place in range(len(SUITES[suite]))
+                for place, seed in cases[:runs]
             ]
             for name, spent in budgets.items()
         }

@@ -28,7 +28,7 @@ from ltga.engine.tactics.tactic import (
 
 FIRST_SWEEPS, FIRST_TURNS = 2.5, 14  # of walking, which leave a good base
 NEIGHBOURS = 8  # of the base, whose answers show how the function rounds
-PROMISING_REACH = 3.0
+LEAST_REACH, SHORT_REACH = 2.0, 3.0  # It stays at the least where every probe disagrees.
 # Below this reach the regression needs fewer answers, on a problem so small that it can afford to.
 QUICK_REACH, TERMS_TO_JUDGE_SPEED, SMALL_PROBLEM = 8.0, 12, 80
 MANY_LANES, MOVES_PER_LANE = 12, 8  # With fewer moves for each, lanes find the same terms.
@@ -36,6 +36,7 @@ LONG_REACH = 1 / 16  # as a share of the variables
 TERMS_TO_JUDGE_REACH, TERMS_TO_JUDGE_DENSITY = 4, 24
 FREE_REJECTIONS, REJECTIONS_PER_TERM = 3, 0.25
 USUAL_EVALUATIONS = 40  # for each move; past these, its share falls
+TERMS_TO_DOUBLE = 20  # its share until then: the more it has found, the surer it is to finish
 MOST_PROBES = 48  # in one step
 AGREEMENTS = 10  # in a row, after which the model is worth searching
 LARGEST_TABLE = 1024
@@ -80,10 +81,12 @@ class Learning(Tactic):
             return LEADING if has_base and search.ledger.evaluations >= first else 0.0
         if self.findings.agreements >= AGREEMENTS:
             return NEXT if self._search_is_due(search) else FINISHED
-        overrun = max(
-            self.share.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes)), 1.0
-        )
-        return max(LEADING / overrun**3, BEHIND) if self._is_promising() else UNPROMISING
+        if not self._is_promising():
+            return UNPROMISING
+        overrun = self.share.spent / (USUAL_EVALUATIONS * search.moves * len(search.sizes))
+        if overrun > 1:
+            return max(LEADING / overrun**3, BEHIND)
+        return LEADING * (1 + self.findings.terms / TERMS_TO_DOUBLE)
 
     def step(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
         best, evaluations = search.ledger.tally.best, search.ledger.evaluations
@@ -92,7 +95,7 @@ class Learning(Tactic):
         if not self.model:  # Another lane may have begun it meanwhile.
             capacity = min(4096 + NODES_PER_MOVE * search.moves, MOST_NODES)
             self.model = empty_model(best, precision, search.sizes, capacity)
-            self.findings.reach = 2.0
+            self.findings.reach = LEAST_REACH
         probe = Probe(
             np.flatnonzero(search.sizes > 1).astype(np.uint32),
             np.empty(len(search.sizes), np.uint8),
@@ -113,14 +116,14 @@ class Learning(Tactic):
     def _is_hopeless(self, search: Search) -> bool:
         reach, density = self.findings.reach, self.findings.density
         # A long reach shows that the variables which all interact are few enough to learn.
-        is_short = reach < max(LONG_REACH * len(search.sizes), PROMISING_REACH)
+        is_short = reach < max(LONG_REACH * len(search.sizes), SHORT_REACH)
         is_full = self.model is not None and self.model.totals["nodes"][0] == len(self.model.nodes)
         return bool(is_full or (density >= TOO_DENSE and is_short))
 
     def _is_promising(self) -> bool:
         found = self.findings
         return (
-            (found.reach >= PROMISING_REACH or found.terms < TERMS_TO_JUDGE_REACH)
+            (found.reach > LEAST_REACH or found.terms < TERMS_TO_JUDGE_REACH)
             and (found.density < TOO_DENSE or found.terms < TERMS_TO_JUDGE_DENSITY)
             and found.rejections <= FREE_REJECTIONS + REJECTIONS_PER_TERM * found.terms
         )

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from msgspec import field
 
-from ltga.engine.accounts.individual import FAILED, Fitness
+from ltga.engine.accounts.individual import FAILED, Cohort, Fitness
 from ltga.engine.kernels.arrays import Bytes, Doubles
 from ltga.engine.model.learned import LARGEST, LearnedTerms
 from ltga.engine.model.regression.certain import certain_groups, certain_tables
@@ -18,6 +18,7 @@ from ltga.engine.model.regression.tables import Fit
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
 from ltga.engine.tactics.tactic import NEXT, UNPROMISING, Promise, SharedState, Tactic, is_discrete
+from ltga.engine.tactics.walking.tactic import SHORTEST_LEG
 
 FEWEST_CONTRASTS, MOST_CONTRASTS = 12, 1200  # A bit has one contrast.
 MOST_SAMPLES, MOST_BYTES = 2**17, 2**26
@@ -29,14 +30,15 @@ FIRST_FIT, FIRST_SAMPLES, USUAL_SAMPLES = 3, 6.5, 20
 LEAST_SUCCESS = 0.25  # Down to this share, samples that fail are made up for.
 PROGRESS = 1.1  # times the parameters of the fit before; that doubles the samples that it may take
 CLOSE_SAMPLES = 10  # for each contrast. About here terms begin to show, and fits come quickly.
-QUICK_GROWTH, SLOW_GROWTH = 1.12, 1.4  # of the samples, from one fit to the next
+QUICK_GROWTH, SLOW_GROWTH, LATE_GROWTH = 1.12, 1.4, 2.0  # of the samples, from fit to fit
 
 # A unit of work takes about a tenth of a nanosecond. These are for 100 variables.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
-MOST_PROPOSALS = 8  # from one good fit; halved by each that gains nothing
-BOLDNESS = 0.5  # of the standard errors, which count twice where tables overlap
+# From one good fit. Near ties grow with the variables, and the fit may decide each wrongly.
+VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS, MOST_PROPOSALS = 4, 8, 64
+BOLDNESS = 0.8  # of the standard errors, which count twice where tables overlap
 SAMPLES_PER_PASS = 4  # over the fit, in a search of it
 LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
 
@@ -53,7 +55,8 @@ class Regressing(Tactic):
     parameters: int = 0
     work: int = 0
     proposals: int = 0  # left to make from this fit
-    fruitless: int = 0
+    has_proposed: bool = False
+    fruitless: int = 0  # good fits in a row that gained nothing; each halves the proposals
     record: Fitness = FAILED  # It stays, though a noisy best may fall.
     rival_gained_at: int = 0  # evaluations
 
@@ -76,7 +79,8 @@ class Regressing(Tactic):
     def weight(self, search: Search) -> float:
         if self.proposals:
             return NEXT
-        evaluations = search.ledger.evaluations
+        # What the other lanes are about to walk counts already, or many would walk far too long.
+        evaluations = search.ledger.evaluations + SHORTEST_LEG * (len(search.lanes) - 1)
         is_early = evaluations < max(FIRST_EVALUATIONS, FIRST_SWEEPS * search.moves)
         if is_early or not self._can_afford(search):
             return 0.0
@@ -93,10 +97,7 @@ class Regressing(Tactic):
             if self.next_fit >= self.leads_until:  # Until then, there is hardly any mixing.
                 shared.pyramid.links = self._links(search)
         else:
-            for _ in range(max(len(search.sizes) // (4 * len(search.lanes)), 1)):
-                solution, fitness = lane.evaluate(search.random_solution())
-                self.rows += solution[: len(search.sizes)].data
-                self.answers.append(fitness)
+            self._sample(search, lane)
 
     def review(self, search: Search) -> None:
         if search.ledger.best_fitness > self.record:
@@ -114,6 +115,15 @@ class Regressing(Tactic):
         earned = WORK_PER_EVALUATION * size * search.ledger.evaluations
         has_room = len(self.answers) < MOST_SAMPLES and len(self.rows) < MOST_BYTES
         return has_room and self.work < FIRST_WORK * size**WORK_EXPONENT + earned
+
+    def _sample(self, search: Search, lane: BlackBoxLane) -> None:
+        """Several in a step, as far as the lanes together do not overshoot the next fit."""
+        due = int(self.next_fit - len(self.answers)) // (4 * len(search.lanes))
+        count = max(min(due, len(search.sizes) // 4), 1)
+        solutions = np.array([search.random_solution() for _ in range(count)])
+        lane.evaluate_each(cohort := Cohort(solutions, np.empty((count, 2))))
+        self.rows += solutions[:, : len(search.sizes)].tobytes()
+        self.answers += map(tuple, cohort.fitness.tolist())
 
     def _samples(self, search: Search, count: int) -> list[tuple[Design, Doubles]]:
         """Those with a value, and all with their shortfall."""
@@ -135,8 +145,9 @@ class Regressing(Tactic):
         is_good = max((fit.unexplained for fit, _ in self._fits()), default=1.0) < GOOD_FIT
         self._plan(levels.contrasts / max(len(values[1]) / self.fitted, LEAST_SUCCESS), is_good)
         if self._fits():
-            self.proposals = max(MOST_PROPOSALS >> self.fruitless, 1) if is_good else 1
-            self.fruitless += is_good
+            wanted = max(len(search.sizes) // VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS)
+            self.proposals = max(min(wanted, MOST_PROPOSALS) >> self.fruitless, 1) if is_good else 1
+            self.has_proposed, self.fruitless = False, self.fruitless + is_good
 
     def _plan(self, unit: float, is_good: bool) -> None:
         """`unit` is as many samples as give a value for each contrast."""
@@ -146,7 +157,8 @@ class Regressing(Tactic):
             wanted = max(wanted, min(USUAL_SAMPLES * self.parameters, 2 * self.fitted))
         self.leads_until = max(self.leads_until, wanted)
         is_close = not is_good and CLOSE_SAMPLES * unit < self.fitted < self.leads_until
-        self.next_fit = self.fitted * (QUICK_GROWTH if is_close else SLOW_GROWTH)
+        growth = SLOW_GROWTH if self.fitted < self.leads_until else LATE_GROWTH
+        self.next_fit = self.fitted * (QUICK_GROWTH if is_close else growth)
 
     def _spend(self, search: Search, work: int) -> None:
         self.work += work
@@ -164,11 +176,13 @@ class Regressing(Tactic):
         return links
 
     def _propose(self, search: Search, lane: BlackBoxLane, shared: SharedState) -> None:
-        """Thompson sampling: all but a fit's last proposal come from tables within its errors."""
+        """Thompson sampling: all but a fit's first proposal come from tables within its errors."""
+        assert search.oracle
+        is_first, self.has_proposed = not self.has_proposed, True
         self.proposals -= 1
         tables: list[tuple[Group, Doubles]] = []
         for fit, factor in self._fits():
-            error = BOLDNESS * bool(self.proposals) / math.sqrt(fit.precision)
+            error = 0.0 if is_first else BOLDNESS / math.sqrt(fit.precision)
             for group, table in fit.tables.items():
                 errors = search.random.normal(0, error * math.sqrt(len(table)), len(table))
                 tables.append((group, factor * (table + errors)))
@@ -177,11 +191,13 @@ class Regressing(Tactic):
             terms = constrained(terms, search.context.constraints.tables)
         positions, _ = search.solve_other(search, terms, passes)
         proposal = lane.evaluate(search.variables.codec.widened(positions[np.newaxis])[0])
+        if search.oracle.repeats and not is_first:  # The errors leave little to choose from.
+            self.proposals = self.proposals * 3 // 4
         change = 2.0 if proposal.fitness.feasibility < 0 else 0.8
         self.penalty = min(max(self.penalty * change, LEAST_PENALTY), MOST_PENALTY)
         if proposal.fitness > self.record and proposal.fitness >= search.ledger.best_fitness:
             self.record, self.fruitless = proposal.fitness, 0
-        if not self.proposals and proposal.fitness > FAILED:
+        if is_first and proposal.fitness > FAILED:
             shared.waiting.insert(0, proposal)
 
 

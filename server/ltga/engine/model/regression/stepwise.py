@@ -39,10 +39,12 @@ def fit_stepwise(
     model.fit(earlier.tables)
     selection = _Selection(model, allows)
     selection.prune()
+    seeds: list[Group] = [(variable,) for variable in range(len(design.sizes))]
     for _ in range(MOST_ROUNDS):
         unexplained = model.result().unexplained
-        if model.parameters > MOST_PARAMETERS * len(answers) or not selection.extend():
+        if model.parameters > MOST_PARAMETERS * len(answers) or not selection.extend(seeds):
             break
+        seeds = []  # They cost most, and what they find soon grows from the tables too.
         for _ in range(MOST_PRUNINGS):
             if not selection.prune():
                 break
@@ -57,10 +59,10 @@ class _Selection:
         self._screen = screen_for(model.design)
         self._largest = min(len(model.residual) // SAMPLES_PER_CELL, LARGEST_TABLE)
 
-    def extend(self) -> bool:
-        """Grows a table from each that there is, and from each variable. Whether any was added."""
+    def extend(self, others: list[Group]) -> bool:
+        """Grows a table from each that there is, and from these. Whether any was added."""
         model, count = self._model, len(self._model.tables)
-        seeds = dict.fromkeys([*model.tables, *((v,) for v in range(len(model.sizes)))])
+        seeds = dict.fromkeys([*model.tables, *others])
         self._groups = packed([*model.tables, *[()] * len(seeds)])
         self._note_residual()
         for seed in seeds:
