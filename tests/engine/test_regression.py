@@ -84,7 +84,7 @@ def test_many_lanes_take_few_rounds():
     how = {"variables": 100, "target": 100, "seed": 1}
     alone, together = (solve(hidden_traps(20, 5), parallelism=p, **how) for p in (1, 64))
     assert together.stop_reason == "target"
-    assert together.evaluations < 2 * alone.evaluations
+    assert together.evaluations < 1.6 * alone.evaluations
 
 
 WEIGHTS = np.random.default_rng(0).uniform(-1, 1, 52)

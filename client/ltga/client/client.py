@@ -25,6 +25,7 @@ from ltga.client.submission import Submission, constraints_pool, study_submissio
 from ltga.core.as_problem import as_problem
 from ltga.core.constraints import Constraints
 from ltga.core.errors import LimitError, LtgaError, SpecError
+from ltga.core.executor_calls import default_parallelism
 from ltga.core.function import UserFunction
 from ltga.core.listeners import Listener, OnUpdate, as_listener
 from ltga.core.plugin_info import PluginInfo
@@ -92,7 +93,9 @@ class Client:
         is what people will know the run by.
         """
         request_id, keywords = uuid.uuid4().hex, self._with_starts(keywords)
-        submission = submission_of(problem, file, keywords, request_id, executor is not None)
+        if executor is not None and keywords.get("parallelism") is None:
+            keywords["parallelism"] = default_parallelism(executor)
+        submission = submission_of(problem, file, keywords, request_id)
         if executor is not None and submission.function is None:
             raise SpecError("an executor goes only with a function")
         with contextlib.ExitStack() as stack:

@@ -37,27 +37,22 @@ class Submission:
 
 
 def submission_of(
-    problem: Any,
-    file: object,
-    keywords: Mapping[str, Any],
-    request_id: str,
-    spread: bool = False,
+    problem: Any, file: object, keywords: Mapping[str, Any], request_id: str
 ) -> Submission:
-    """`spread` says that a function will be called on an executor."""
     if isinstance(problem, str):
         return _of_plugin(problem, file, keywords)
     if file is not None:
         raise SpecError("a file goes only with a plugin's name")
     if isinstance(problem, ProblemSpec):
         return Submission(problem, Settings.from_keywords(**keywords))
-    return _of_object(problem, request_id, spread, **keywords)
+    return _of_object(problem, request_id, **keywords)
 
 
 def study_submission(variables: Any, constraints: Any, keywords: Mapping[str, Any]) -> Submission:
     if variables is None:
         raise SpecError("a study needs variables, or the id of one")
     # No function is ever called, so any will do.
-    given = _of_object(print, "", False, variables, constraints=constraints, **keywords)
+    given = _of_object(print, "", variables, constraints=constraints, **keywords)
     spec = dataclasses.replace(given.problem, plugin=STUDY, parameters={})
     return Submission(spec, given.settings, given.variables)
 
@@ -77,7 +72,6 @@ def _of_plugin(name: str, file: object, keywords: Mapping[str, Any]) -> Submissi
 def _of_object(
     given: Any,
     request_id: str,
-    spread: bool,
     /,
     variables: Any = None,
     batch: bool = False,
@@ -91,7 +85,7 @@ def _of_object(
         settings = dataclasses.replace(settings, maximize=problem.maximize)
     if problem.function is None or problem.source is not None:
         return Submission(spec_of(problem), settings, problem.variables)
-    if settings.parallelism is None and not (spread or problem.batch):
+    if settings.parallelism is None and not problem.batch:
         settings = dataclasses.replace(settings, parallelism=1)  # as embedded, for the same result
     # A pool of the run's own, and the same again if the request is repeated.
     pool = f"client-{hashlib.sha256(request_id.encode()).hexdigest()[:32]}"

@@ -7,8 +7,9 @@ from typing import Any
 
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import LtgaError
-from ltga.core.evaluator import Answers
+from ltga.core.evaluator import BATCH_PARALLELISM, Answers
 from ltga.core.function import UserFunction
+from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.text import describe
 
 
@@ -56,3 +57,9 @@ class ExecutorCalls:
         if error:
             raise error if isinstance(error, Fault) else Fault(describe(error))
         return future.result()
+
+
+def default_parallelism(executor: Executor) -> int:
+    """Two lanes keep a worker busy. Only a declared size counts, as lanes steer the search."""
+    workers = ExecutorCalls(executor).workers or 0
+    return min(max(2 * workers, BATCH_PARALLELISM), MAX_PARALLELISM)

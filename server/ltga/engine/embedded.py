@@ -8,7 +8,8 @@ from typing import Any
 
 from ltga.core.as_problem import as_problem, with_objectives
 from ltga.core.errors import SpecError
-from ltga.core.evaluator import BATCH_PARALLELISM, Evaluator
+from ltga.core.evaluator import Evaluator
+from ltga.core.executor_calls import default_parallelism
 from ltga.core.function import UserFunction
 from ltga.core.listeners import OnUpdate, as_listener
 from ltga.core.result import Result
@@ -34,7 +35,7 @@ def solve(
 
     problem = as_problem(problem, variables=variables, batch=batch, constraints=constraints)
     if executor is not None and settings.get("parallelism") is None:
-        settings["parallelism"] = BATCH_PARALLELISM
+        settings["parallelism"] = default_parallelism(executor)
     problem, parsed = with_objectives(problem, Settings.from_keywords(**settings))
     with ExitStack() as stack:
         evaluator: Evaluator | None = None
