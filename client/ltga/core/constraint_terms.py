@@ -14,9 +14,8 @@ from ltga.core.errors import LtgaError, SpecError
 from ltga.core.limits import MAX_ALPHABET
 from ltga.core.problem import Problem
 from ltga.core.scale import Vector
-from ltga.core.term_arrays import check_entries
+from ltga.core.term_arrays import join_terms
 from ltga.core.term_list import TermList
-from ltga.core.terms import Terms
 from ltga.core.text import describe
 from ltga.core.variables import Variables
 
@@ -60,7 +59,8 @@ def constrained(problem: Problem, given: Term | Iterable[Term] | None) -> Proble
             f"beside terms, a constraint's function takes up to {LARGEST_TABLE:,} combinations; "
             "give it weights, or split it"
         )
-    return replace(problem, terms=_with_violations(problem.terms, constraints.tables))
+    # A search with terms evaluates nothing of the user's, so constraints are simply more terms.
+    return replace(problem, terms=join_terms([problem.terms, constraints.tables]))
 
 
 def _fits_table(term: Term, members: list[int], variables: Variables) -> bool:
@@ -91,17 +91,3 @@ class _Calls:
                 raise LtgaError(f"constraints[{number}]: {failure}") from error
             total += max(excess, 0.0)
         return total
-
-
-def _with_violations(terms: Terms, more: Terms) -> Terms:
-    """A search with terms evaluates nothing of the user's, so constraints are simply more terms."""
-    check_entries(len(terms.values) + len(more.values))
-    violations = terms.violations if len(terms.violations) else np.zeros(len(terms.values))
-    return Terms(
-        np.concatenate([terms.starts, more.starts[1:] + len(terms.members)]),
-        np.concatenate([terms.members, more.members]),
-        np.concatenate([terms.strides, more.strides]),
-        np.concatenate([terms.bases, more.bases + len(terms.values)]),
-        np.concatenate([terms.values, more.values]),
-        np.concatenate([violations, more.violations]),
-    )
