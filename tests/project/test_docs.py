@@ -11,6 +11,8 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,13 @@ ADDRESS = re.compile(r"(localhost|127\.0\.0\.1):50051")
 
 def tokens_of(page):
     return MarkdownIt().enable("table").parse(page.read_text())
+
+
+@cache
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    titles = [text for tag, text in pairwise(tokens_of(page)) if tag.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.content.lower()).replace(" ", "-") for title in titles}
 
 
 def steps_of(page):
@@ -80,8 +89,10 @@ def test_snippets_run(page, tmp_path, request):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
+def test_links_lead_to_files_and_headings(page):
     inline = [child for token in tokens_of(page) for child in token.children or ()]
     links = [token.attrs.get("href") or token.attrs.get("src") for token in inline if token.attrs]
-    paths = [link.partition("#")[0] for link in links if "://" not in link]
-    assert [path for path in paths if not (page.parent / path).exists()] == []
+    for path, _, anchor in (link.partition("#") for link in links if "://" not in link):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
