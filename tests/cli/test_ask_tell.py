@@ -7,7 +7,7 @@ import pytest
 from ltga.cli.outcome_file import read_outcomes
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
-from ltga.engine import Study
+from ltga.engine import Study, Trial
 
 SPACE = {"flag": ["-O2", "-O3"], "heat": {"min": 20, "max": 90}, "stir": "bool"}
 
@@ -91,3 +91,28 @@ def test_files_as_people_save_them_mean_the_same(text):
 def test_a_doubtful_file_is_refused_with_its_line(text, words):
     with pytest.raises(SpecError, match=words):
         read_outcomes(text)
+
+
+ASKED = [Trial(3, [0] * 5, {"rate": 0.0123456, "salt": 148, "lot": "007", "on": True, "mix": [1]})]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "0.0123456;148;007;True;[1]",
+        "0,01;148,0;7;TRUE;",
+        "1,23E-02;148;007;true;",
+        "0.012345600000000003;;;;",
+    ],
+)
+def test_values_that_a_spreadsheet_has_rounded_are_those_that_were_asked(cells):
+    text = f"id;rate;salt;lot;on;mix;fitness\n3;{cells};1"
+    assert list(read_outcomes(text, (), ASKED).told) == [3]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("rate", 0.02), ("rate", "NaN"), ("salt", 150), ("lot", 8), ("on", "FALSE")]
+)
+def test_an_outcome_of_other_values_is_not_put_down_to_the_trial(name, cell):
+    with pytest.raises(SpecError, match=f"line 2: {name} was asked as .*clear the row's id"):
+        read_outcomes(f"id,{name},fitness\n3,{cell},1", (), ASKED)

@@ -188,7 +188,7 @@ def test_where_users_cannot_be_told_apart_a_viewer_makes_up_a_token(checkpoint):
     ("prelude", "arguments", "cause"),
     [
         ("sys.modules['plotly'] = None", ["view", "run.ltga"], "pip install aiohttp plotly"),
-        ("sys.modules['aiohttp'] = None", ["serve", "--data", "d", "--web", "[::1]:0"], "extra"),
+        ("sys.modules['aiohttp'] = None", ["serve", "--data", "d", "--web", "[::1]:0"], "pip "),
         ("pass", ["view", "notes.txt"], "not a database"),
         ("pass", ["view", "run.ltga", "--web", "8080"], "HOST:PORT"),
         ("pass", ["view", "run.ltga", "--web", "0.0.0.0:0"], "beyond loopback"),

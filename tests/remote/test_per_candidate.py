@@ -198,3 +198,15 @@ def test_it_gives_the_same_here_and_in_a_pool(client, pool, evaluate):
     here = json.loads(subprocess.check_output([*LTGA, *words.split(), *command]))
     bits = here["best_solution"]
     assert (served.best_solution, served.best_fitness) == (bits, bits[0] + 2 * bits[1] - bits[5])
+
+
+@pytest.mark.parametrize("shell", ["sh -c", "env A=1 /bin/bash -o pipefail -ec", "nice sh -c --"])
+def test_a_value_never_becomes_a_shells_code(shell, tmp_path):
+    assert run(*shell.split(), "echo {x}", values={"x": -1e-5}).value == -1e-5
+    answer = run(*shell.split(), "echo {x}", values={"x": "1; touch oops"})
+    assert "as code; in place of {x}" in answer.error and not (tmp_path / "oops").exists()
+
+
+def test_only_words_that_a_shell_parses_are_held_to_that():
+    assert Template(["ssh", "host", "run", "{x}"], ["x"]).objection({"x": "a b"})
+    assert not Template(["sh", "run.sh", "-c", "{x}"], ["x"]).objection({"x": "a b"})

@@ -102,6 +102,26 @@ def test_a_bad_answer_is_a_failure_with_its_cause(script, text, monkeypatch):
     assert text in error
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+@pytest.mark.parametrize("wrapper", ["{}", "({}); true"])
+def test_a_stray_number_long_before_the_answer_is_no_fitness(wrapper, monkeypatch, tmp_path):
+    def slowly(pid, pipe):  # so that the program is reading by then, however busy the machine
+        return wait_until(lambda: find(pid, pipe)) if not (tmp_path / "strayed").exists() else None
+
+    find = program_module.Reader.find
+    monkeypatch.setattr(program_module.Reader, "find", slowly)
+    monkeypatch.setattr(program_module, "LINGER_SECONDS", HANG_SECONDS)
+    monkeypatch.chdir(tmp_path)
+    stray = "[ $((n += 1)) = 3 ] && mkdir strayed 2> /dev/null && echo 999 && sleep 0.2"
+    assert ask(wrapper.format(f"while read x; do {stray}; echo 1; done"), 4) == [(1, 0, "")] * 4
+
+
+def test_a_program_that_never_reads_again_is_taken_at_its_word(monkeypatch):
+    monkeypatch.setattr(program_module, "LINGER_SECONDS", 0.0)
+    monkeypatch.setattr(child_module, "EXIT_SECONDS", 0.0)
+    assert ask("read x; echo 1; read x; echo 2; sleep 9999", 2) == [(1, 0, ""), (2, 0, "")]
+
+
 def test_a_program_that_never_flushes_is_told_on(monkeypatch, caplog):
     monkeypatch.setattr(program_module, "HINT_SECONDS", 0.0)
     monkeypatch.setattr(program_module, "time", clock := Clock())

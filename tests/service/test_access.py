@@ -87,6 +87,13 @@ def test_a_request_without_a_token_is_never_taken_in(guarded, keys):
     assert psutil.Process(guarded.process.pid).memory_info().rss - before < len(huge) / 2
 
 
+def test_a_strangers_request_is_never_inflated(guarded, keys):
+    with Endpoint(guarded.address, tls_ca=keys / "ca.pem").channel() as channel:
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        call = check.future(bytes(2**20), compression=grpc.Compression.Gzip)
+        assert "'gzip' is disabled" in call.details()
+
+
 def test_tls_is_required_and_the_certificate_is_checked(guarded, keys):
     for security in {}, {"tls": True}, {"tls_ca": keys / "other-ca.pem"}:
         with pytest.raises(UnavailableError):

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import select
 import socket
 import stat
 import subprocess
@@ -14,7 +15,7 @@ import pytest
 from tests.support.nginx import nginx
 from tests.support.runs import SMALL
 
-from ltga.client import Client
+from ltga.client import Client, Endpoint
 from ltga.client.errors import AccessError
 from ltga.core.errors import SpecError
 from ltga.server import ServerOptions, access
@@ -152,6 +153,28 @@ def test_an_owner_who_is_not_root_admits_only_themselves_and_root():
     assert peers.can_tell_users_apart()  # and so imports what the owner may be unable to read
     codes = [asyncio.run(list_runs_as(uid)) for uid in (STRANGER, 0, STRANGER + 1)]
     assert codes == ["UNIMPLEMENTED", "UNIMPLEMENTED", "PERMISSION_DENIED"]  # It has no services.
+
+
+@as_root
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
+def test_a_client_sends_nothing_to_another_user_who_has_taken_the_port(host):
+    if ":" in host and not has_ipv6():
+        pytest.skip("needs IPv6")
+    with acting_as(STRANGER):
+        taken = socket.create_server(
+            (host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    with taken:
+        address = f"localhost:{taken.getsockname()[1]}"
+        plain, trusting = Endpoint(address), Endpoint(address, insecure=True)
+        with acting_as(STRANGER + 1), Client(plain) as client:
+            trusting.check_listener()
+            for call in client.plugins, lambda: client.result("any"):
+                with pytest.raises(AccessError, match=f"another user's .uid {STRANGER}"):
+                    call()
+        with acting_as(STRANGER):
+            plain.check_listener()
+        assert not select.select([taken], [], [], 0)[0]
 
 
 def test_a_listening_socket_or_one_that_dialled_elsewhere_names_nobody():

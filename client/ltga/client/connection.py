@@ -54,6 +54,7 @@ class Connection:
         check_limit("the request's bytes", request.ByteSize(), MAX_MESSAGE_BYTES)
         lost_at = None
         while True:
+            self._endpoint.check_listener()
             try:
                 answer = self._methods[method](request, metadata=self._endpoint.metadata)
             except grpc.RpcError as error:
@@ -69,6 +70,7 @@ class Connection:
     ) -> Generator[optimizer_pb2.WatchRunResponse, None, None]:
         """Ends with the result, over as many streams as that takes."""
         while True:
+            self._endpoint.check_listener()
             stream = self._stub.WatchRun(request, metadata=self._endpoint.metadata)
             try:
                 self._has_answered |= _has(ACCEPTED, stream.initial_metadata())

@@ -1,13 +1,17 @@
 """Where a server is, and how to reach it safely."""
 
 import ipaddress
+import os
 import re
 import socket
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import grpc
 
+from ltga.client.errors import ForbiddenError
+from ltga.client.socket_users import Address, user_at
 from ltga.core.errors import SpecError
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
@@ -53,11 +57,17 @@ def host_of(address: str) -> str:
 
 
 def is_loopback(address: str) -> bool:
+    hosts = _resolved(address)
+    return bool(hosts) and all(ipaddress.ip_address(host).is_loopback for host in hosts)
+
+
+def _resolved(address: str) -> set[str]:
     try:
-        found = socket.getaddrinfo(host_of(address).strip("[]"), None)
+        return {
+            str(found[4][0]) for found in socket.getaddrinfo(host_of(address).strip("[]"), None)
+        }
     except (OSError, UnicodeError):
-        return False
-    return all(ipaddress.ip_address(entry[4][0]).is_loopback for entry in found)
+        return set()
 
 
 def check_token(token: str) -> None:
@@ -78,7 +88,7 @@ class Endpoint:
     token: str | None = field(default=None, repr=False)
     tls: bool = False  # trusting the public certificate authorities
     tls_ca: str | Path | None = None  # TLS, trusting only the certificates in this PEM file
-    insecure: bool = False  # allows a token to leave this machine unencrypted
+    insecure: bool = False  # allows a token on a plain network, and another user's open server
 
     def __post_init__(self) -> None:
         host_of(self.address)
@@ -99,6 +109,27 @@ class Endpoint:
     def metadata(self) -> tuple[tuple[str, str], ...]:
         """To pass with every call."""
         return () if self.token is None else (("authorization", f"Bearer {self.token}"),)
+
+    def check_listener(self) -> None:
+        """Before each call, since whoever takes a free port of this machine gets its calls.
+
+        With neither TLS nor a token, the server meant is the caller's own, or root's.
+        """
+        for address in self._unproven_addresses:
+            if (user := user_at(address)) and os.geteuid() not in (user, 0):
+                raise ForbiddenError(
+                    f"the server at {self.address} is another user's (uid {user}); start your own "
+                    "on another port, or give a token, or trust it with insecure"
+                )
+
+    @cached_property
+    def _unproven_addresses(self) -> list[Address]:
+        if self.encrypted or self.token or self.insecure or not is_loopback(self.address):
+            return []
+        # gRPC's resolver gives localhost both of these, whatever the system's does.
+        hosts = ["127.0.0.1", "::1"] if host_of(self.address) == "localhost" else []
+        port = int(self.address.rpartition(":")[2])
+        return [(host, port) for host in _resolved(self.address).union(hosts)]
 
     def channel(self) -> grpc.Channel:
         if self.encrypted:

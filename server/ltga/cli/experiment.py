@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from ltga.cli.extras import needing_experiments
 from ltga.cli.signals import on_termination
 from ltga.cli.terminal import show, show_table
 from ltga.core.errors import SpecError
+from ltga.core.extras import require
 from ltga.core.limits import MAX_THREADS
 
 
@@ -18,7 +18,6 @@ from ltga.core.limits import MAX_THREADS
 @click.option("--workers", type=click.IntRange(1, MAX_THREADS), help="Default: one for each core.")
 @click.option("--dask", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
 @click.option("--report-only", is_flag=True, help="Run nothing; report what is finished.")
-@needing_experiments
 def experiment(
     sources: tuple[str, ...],
     scale: str,
@@ -32,6 +31,7 @@ def experiment(
     An EXPERIMENT is a .toml file, a shipped one's name, or `all` of those. With none, they are
     listed. After an interruption, the same command goes on where it stopped.
     """
+    require("ltga experiment", "matplotlib", "scipy")
     from ltga.cli.experiment_display import show_largest, trial_progress
     from ltga.experiments.design import read_designs, shipped
     from ltga.experiments.findings import Findings, cells_of, check

@@ -1,15 +1,21 @@
 """Reading what evaluations gave, from a spreadsheet's CSV or from JSON Lines."""
 
+import contextlib
 import csv
 import io
 import json
+import math
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
+from ltga.core.text import json_line
+from ltga.core.trials.sequence import Trial
 
 _ANSWER_KEYS = ("fitness", "violation", "error", "extras")
 _OWN_COLUMNS = ("id", "duration", *_ANSWER_KEYS)
@@ -21,10 +27,14 @@ class Outcomes(NamedTuple):
 
 
 def read_outcomes(
-    text: str, objectives: Sequence[str] = (), *, ignore_ids: bool = False
+    text: str,
+    objectives: Sequence[str] = (),
+    pending: Sequence[Trial] = (),
+    *,
+    ignore_ids: bool = False,
 ) -> Outcomes:
     """A row with neither a fitness nor an error is not measured yet, and is left out."""
-    found = Outcomes({}, {})
+    found, asked = Outcomes({}, {}), {trial.id: trial for trial in pending}
     is_json = text.lstrip().startswith("{")
     for line, row in _json_rows(text) if is_json else _csv_rows(text, objectives):
         given = {key: row[key] for key in _ANSWER_KEYS if row.get(key) not in (None, "", {})}
@@ -35,7 +45,9 @@ def read_outcomes(
                 raise SpecError("expected a number, not true or false")
             answer = told_answer(given, objectives)
             match None if ignore_ids else row.get("id"), row.get("values") or row.get("solution"):
-                case int() | float() as trial, _ if trial % 1 == 0:  # pandas writes 3 as 3.0
+                case int() | float() as trial, values if trial % 1 == 0:  # pandas writes 3 as 3.0
+                    if values and trial in asked:
+                        _check_unchanged(values, asked[int(trial)])
                     if repr(found.told.setdefault(int(trial), answer)) != repr(answer):
                         raise SpecError(f"trial {trial} has another outcome further up")
                 case None, dict() | list() as candidate:
@@ -45,6 +57,36 @@ def read_outcomes(
         except SpecError as error:
             raise SpecError(f"line {line}: {error}") from None
     return found
+
+
+def _check_unchanged(values: Any, trial: Trial) -> None:
+    """Or the outcome of what was really measured would be put down to what was asked."""
+    given, asked = _by_name(values), _by_name(trial.values or trial.solution)
+    for name, value in asked.items():
+        if name in given and not _stands_for(cell := given[name], value):
+            raise SpecError(
+                f"{name} was asked as {value!r:.80}, and is {cell!r:.80} here; if that was "
+                "measured, clear the row's id, and if a spreadsheet changed it, delete the column"
+            )
+
+
+def _by_name(candidate: Any) -> dict[str, Any]:
+    if isinstance(candidate, list):
+        return {f"x{at}": value for at, value in enumerate(candidate)}
+    return {str(key): it for key, it in candidate.items()} if isinstance(candidate, dict) else {}
+
+
+def _stands_for(cell: Any, asked: Any) -> bool:
+    """A spreadsheet saves only the digits that it shows, and text as what it looks like."""
+    if isinstance(asked, str) and cell != asked:
+        with contextlib.suppress(ValueError):
+            return float(asked.replace(",", ".")) == float(str(cell).replace(",", "."))
+        asked = _value(_unescaped(asked), decimal_comma=False)
+    if isinstance(asked, float) and type(cell) in (int, float) and abs(cell) <= sys.float_info.max:
+        last_digit = Decimal(repr(cell)).as_tuple().exponent
+        rounding = 0.501 * 10.0 ** int(last_digit)
+        return math.isclose(cell, asked, rel_tol=1e-12, abs_tol=rounding)
+    return json_line(cell) == json_line(asked) or bool(cell == asked)
 
 
 def _has_boolean(given: Any) -> bool:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ltga.cli.connection import client_options
-from ltga.cli.extras import needing_experiments
+from ltga.cli.run_names import is_file, run_id_of
 from ltga.cli.terminal import say, show
 from ltga.core.errors import SpecError
+from ltga.core.extras import require
 
 if TYPE_CHECKING:
     from ltga.client import Client
@@ -26,9 +27,9 @@ def _picture(draw: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("-o", "--out", metavar="FILE", help=_OUT_HELP)
     @client_options
-    @needing_experiments
     @functools.wraps(draw)
     def command(out: str | None, **given: Any) -> None:
+        require("ltga plot", "matplotlib", "scipy")
         path = Path(out or f"{draw.__name__}.png")
         draw(path=path, **given)
         show(str(path))
@@ -40,7 +41,7 @@ def _picture(draw: Callable[..., None]) -> Callable[..., None]:
 def plot() -> None:
     """Draw a picture of runs.
 
-    A RUN is a file that --json, --jsonl or --csv wrote, or the id of a run on a server.
+    A RUN is a file that --json, --jsonl or --csv wrote, or the id or name of a run on a server.
     """
 
 
@@ -112,11 +113,13 @@ def front(sources: tuple[str, ...], path: Path, client: Client) -> None:
     fronts = {}
     for source in sources:
         try:
-            if _is_file(source):
+            if is_file(source):
                 fronts[source] = SavedFront.read(source)
             else:
-                objectives = client.get(source).settings.objectives
-                fronts[source] = SavedFront.of_trials(client.trials(source), objectives)
+                run = client.get(run_id_of(client, source))
+                fronts[source] = SavedFront.of_trials(
+                    client.trials(run.id), run.settings.objectives
+                )
         except SpecError as error:
             raise SpecError(f"{source}: {error}") from None
     draw_fronts(path, fronts)
@@ -131,20 +134,16 @@ def _warn_if_converged(run: SavedRun) -> None:
         )
 
 
-def _is_file(source: str) -> bool:
-    return Path(source).exists() or not source.replace("-", "").isalnum()  # as no run's id is
-
-
 def _load(source: str, client: Client) -> SavedRun:
     from ltga.experiments.saved_run import SavedRun
 
-    if _is_file(source):
+    if is_file(source):
         return SavedRun.read(source)
-    run = client.get(source)
+    run = client.get(run_id_of(client, source))
     if run.result:
         return SavedRun.of(run.result)
     updates = []
-    for update in client.watch(source) if run.progress else ():
+    for update in client.watch(run.id) if run.progress else ():
         updates.append(update)
         if run.progress and update.sequence >= run.progress.sequence:
             break

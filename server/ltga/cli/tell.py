@@ -18,7 +18,8 @@ from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_bounded, read_file
 
 if TYPE_CHECKING:
-    from ltga.client import Endpoint
+    from ltga.client import Endpoint, ServedStudy
+    from ltga.engine import Study
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # A fitness may be negative.
@@ -43,7 +44,7 @@ def tell(
     if endpoint is None and not Path(source).exists():
         raise SpecError(f"there is no checkpoint {source}; `ltga ask` begins one")
     with opened_study(source, endpoint) as study:
-        told, added = _outcomes(words, add, study.objectives)
+        told, added = _outcomes(words, add, study)
         if told:
             study.tell(told)
         for line, (candidate, answer) in added.items():
@@ -57,7 +58,8 @@ def tell(
             print_result(study.result(), as_json)
 
 
-def _outcomes(words: tuple[str, ...], add: bool, objectives: tuple[str, ...]) -> Outcomes:
+def _outcomes(words: tuple[str, ...], add: bool, study: Study | ServedStudy) -> Outcomes:
+    objectives = study.objectives
     match words:
         case []:
             return Outcomes({}, {})
@@ -70,7 +72,7 @@ def _outcomes(words: tuple[str, ...], add: bool, objectives: tuple[str, ...]) ->
         case [file] if not file.isdecimal() or Path(file).exists():
             data = read_bounded(sys.stdin.buffer, "the input") if file == "-" else read_file(file)
             try:
-                return read_outcomes(decode_text(data), objectives, ignore_ids=add)
+                return read_outcomes(decode_text(data), objectives, study.pending, ignore_ids=add)
             except SpecError as error:
                 raise SpecError(f"{file}: {error}") from None
     raise SpecError("give a trial's id and its fitness, or else one file")

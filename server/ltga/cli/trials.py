@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ltga.cli.connection import endpoint_options
+from ltga.cli.run_names import is_file, run_id_of
 from ltga.cli.status import Status
 from ltga.cli.terminal import say
 from ltga.core.errors import LtgaError, SpecError
@@ -48,13 +48,13 @@ def trials(
     if top and front:
         raise SpecError("give --top or --front, not both; --top begins with the front")
     damage: list[LtgaError] = []
-    if not source.isalnum() or Path(source).exists():
+    if is_file(source):
         found = _of_checkpoint(source, edition, damage)
     elif edition is None:
         from ltga.client import Client
 
         with Client(endpoint) as client:
-            found = client.trials(source)
+            found = client.trials(run_id_of(client, source))
     else:
         raise SpecError("--edition goes only with a checkpoint file")
     chosen: Sequence[Trial] = found

@@ -1,7 +1,7 @@
 """A live run's newest updates, which all its watchers read at their own pace."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from itertools import takewhile
 
 from ltga.server.workers.protocol import Entry
@@ -9,6 +9,7 @@ from ltga.v1 import run_pb2
 
 MAX_ENTRIES = 1024
 MAX_BYTES = 2**20
+COUNTS = ("evaluations", "failed_evaluations", "partial_evaluations")
 NO_UPDATES = 2**63 - 1  # a sequence number that no update comes after
 
 
@@ -20,7 +21,9 @@ class Feed:
 
     def __init__(self, latest: bytes) -> None:
         self.latest = latest  # the last update, without its solution and tree
-        self.sequence = run_pb2.Update.FromString(latest).sequence
+        self._first = run_pb2.Update.FromString(latest)
+        self.sequence = self._first.sequence
+        self.gains: Counter[str] = Counter()  # of the run's counts, since this feed began
         self.result: run_pb2.Result | None = None
         self._changed = asyncio.Event()
         self.closed = asyncio.Event()  # the run has ended, or the server is stopping
@@ -31,6 +34,7 @@ class Feed:
         if not entries:
             return
         self.latest, self.sequence = latest, entries[-1].sequence
+        self._count(run_pb2.Update.FromString(latest))
         self._entries.extend(entries)
         self._bytes += sum(len(entry.update) for entry in entries)
         while len(self._entries) > MAX_ENTRIES or self._bytes > MAX_BYTES:
@@ -44,6 +48,8 @@ class Feed:
 
     def close(self, result: run_pb2.Result | None) -> None:
         self.result = result
+        if result is not None:
+            self._count(result)
         self._changed.set()
         self.closed.set()
 
@@ -52,3 +58,8 @@ class Feed:
         if sequence < self.sequence - len(self._entries):
             return None
         return list(takewhile(lambda e: e.sequence > sequence, reversed(self._entries)))[::-1]
+
+    def _count(self, report: run_pb2.Update | run_pb2.Result) -> None:
+        for name in COUNTS:
+            gain = getattr(report, name) - getattr(self._first, name)
+            self.gains[name] = max(self.gains[name], gain)

@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import socket
+from functools import partial
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -15,8 +16,9 @@ from grpc_reflection.v1alpha import reflection
 from ltga.client.endpoint import MAX_MESSAGE_BYTES, host_of, patient_pings
 from ltga.core import machine
 from ltga.core.errors import LtgaError
+from ltga.core.extras import require
 from ltga.server import access, web
-from ltga.server.access import peers
+from ltga.server.access import peers, probes
 from ltga.server.execution import Facilities
 from ltga.server.log import event, log_to_stderr
 from ltga.server.options import ServerOptions
@@ -48,10 +50,12 @@ _GRPC_OPTIONS = (
 
 def serve(options: ServerOptions) -> None:
     log_to_stderr()
-    access.check_exposure(options.listen, options)
+    for address in filter(None, (options.listen, options.web, options.metrics)):
+        access.check_exposure(address, options)
     if options.web:
         web.require_extra()
-        access.check_exposure(options.web, options)
+    if options.metrics:
+        require("--metrics", "aiohttp", "prometheus-client")
     _allow_many_connections()
     with contextlib.closing(Store(options.folder)) as store:
         start_fork_server()
@@ -65,10 +69,10 @@ async def _serve(options: ServerOptions, store: Store) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     listening: list[peers.Address] = []
     gate = access.gate_for(options, listening)
-    server = grpc.aio.server(
-        interceptors=[access.Interceptor(gate)],
-        options=[*_GRPC_OPTIONS, *patient_pings(options.heartbeat_seconds).items()],
-    )
+    grpc_options = [*_GRPC_OPTIONS, *patient_pings(options.heartbeat_seconds).items()]
+    if gate.takes_tokens:
+        grpc_options.append(probes.NO_COMPRESSION)
+    server = grpc.aio.server(interceptors=[access.Interceptor(gate)], options=grpc_options)
     host, port = host_of(options.listen), _bind(server, options)
     listening += peers.listening_on(port)
 
@@ -79,35 +83,49 @@ async def _serve(options: ServerOptions, store: Store) -> None:
     cores, memory = options.cores or machine.cores(), _memory(options)
     workers = WorkerSet(memory, options.hang_seconds)
     scheduler = Scheduler(cores, options.max_remote_runs, memory)
-    runs = Runs(
-        Facilities(store, workers, scheduler, pools, options.stop_seconds), options.max_queued
-    )
+    facilities = Facilities(store, workers, scheduler, pools, options.stop_seconds)
+    runs = Runs(facilities, options.max_queued)
     service = OptimizerService(runs, Watchers(runs, store, options.max_watchers))
     status = await _add_services(server, service, StudyService(runs), pools)
 
-    address, page = f"{host}:{port}", contextlib.AsyncExitStack()
+    address, http = f"{host}:{port}", contextlib.AsyncExitStack()
     try:
         await runs.resume()
         await server.start()
-        if options.web:
-            from ltga.server.web.served import ServedRuns
-            from ltga.server.web.site import serving
-
-            source = ServedRuns(runs, store, pools, address)
-            tokens = gate if gate.takes_tokens else None
-            event(
-                "page served", url=await page.enter_async_context(serving(options, source, tokens))
-            )
+        await _serve_http(options, gate, runs, facilities, address, http)
         event("listening", address=address, data=options.folder, cores=cores, pid=os.getpid())
         await stop.wait()
         event("draining", runs=len(runs.live))
     finally:
         await status.enter_graceful_shutdown()
         await runs.drain()
-        await page.aclose()
+        await http.aclose()
         await pools.close()
         await server.stop(LAST_CALLS_SECONDS)
         await workers.close()
+
+
+async def _serve_http(
+    options: ServerOptions,
+    gate: access.Gate,
+    runs: Runs,
+    facilities: Facilities,
+    address: str,
+    stack: contextlib.AsyncExitStack,
+) -> None:
+    tokens = gate if gate.takes_tokens else None
+    if options.web:
+        from ltga.server.web.served import ServedRuns
+        from ltga.server.web.site import serving
+
+        source = ServedRuns(runs, facilities.store, facilities.pools, address)
+        event("page served", url=await stack.enter_async_context(serving(options, source, tokens)))
+    if options.metrics:
+        from ltga.server.web.listening import listening
+        from ltga.server.web.metrics import application
+
+        site = listening(options.metrics, options, tokens, partial(application, runs, facilities))
+        event("metrics served", url=f"{await stack.enter_async_context(site)}metrics")
 
 
 def _bind(server: grpc.aio.Server, options: ServerOptions) -> int:

@@ -22,6 +22,8 @@ class ServerOptions:
         bool, "Admit anyone if there are no tokens, and listen beyond loopback without TLS.", False
     )
 
+    metrics: str | None = declare(str, "HOST:PORT to serve Prometheus metrics on, at /metrics.")
+
     cores: int | None = declare(int, "Cores for runs; more runs queue. Default: all.", minimum=1)
     memory_mb: int | None = declare(
         int, "Memory for all runs together. Default: 80% of the machine's.", minimum=1

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -42,12 +43,20 @@ class Runs:
         self._readers = asyncio.Semaphore(MAX_READERS)
         self._studies = StudyRoom()
         self._arriving = 0
+        self._past_gains: Counter[str] = Counter()
         self.live: dict[str, Execution | StudyHost] = {}
         self.draining = False
 
     @property
     def running(self) -> set[str]:
         return {run_id for run_id, execution in self.live.items() if execution.running}
+
+    def totals(self) -> Counter[str]:
+        """Of the runs' counts, since the server started."""
+        totals = self._past_gains.copy()
+        for execution in self.live.values():
+            totals.update(execution.feed.gains)
+        return totals
 
     async def resume(self) -> None:
         for run in await self._store.unfinished():
@@ -210,6 +219,7 @@ class Runs:
         self.live[run.id] = execution
 
         def forget(task: object) -> None:
+            self._past_gains.update(execution.feed.gains)
             if self.live.get(run.id) is execution:
                 del self.live[run.id]
 

@@ -1,6 +1,7 @@
 """Which runs go now: first come, first served, within the cores and the memory."""
 
 import asyncio
+import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
@@ -11,10 +12,11 @@ from ltga.server.workers.protocol import Needs
 class Ticket:
     needs: Needs
     admitted: asyncio.Event = field(default_factory=asyncio.Event)
+    since: float = field(default_factory=time.monotonic)
 
 
 @dataclass
-class _Line:
+class Line:
     slots: int
     memory: int
     slots_taken: int = 0
@@ -33,6 +35,9 @@ class _Line:
         else:
             self.waiting.pop(ticket, None)
         self._admit()
+
+    def longest_wait(self, now: float) -> float:
+        return next((now - ticket.since for ticket in self.waiting), 0.0)
 
     def _admit(self) -> None:
         while (ticket := next(iter(self.waiting), None)) and self._fits(ticket.needs):
@@ -55,21 +60,21 @@ class Scheduler:
     other run."""
 
     def __init__(self, cores: int, remote_runs: int, memory: int) -> None:
-        self._lines = {False: _Line(cores, memory), True: _Line(remote_runs, memory)}
+        self.lines = {False: Line(cores, memory), True: Line(remote_runs, memory)}  # by `remote`
 
     @property
     def queued(self) -> int:
-        return sum(len(line.waiting) for line in self._lines.values())
+        return sum(len(line.waiting) for line in self.lines.values())
 
     @property
     def remote_runs_wait(self) -> bool:
-        return bool(self._lines[True].waiting)
+        return bool(self.lines[True].waiting)
 
     def enter(self, needs: Needs) -> Ticket:
         ticket = Ticket(needs)
-        self._lines[needs.remote].enter(ticket)
+        self.lines[needs.remote].enter(ticket)
         return ticket
 
     def leave(self, ticket: Ticket) -> None:
         """Does nothing if the ticket has left already."""
-        self._lines[ticket.needs.remote].leave(ticket)
+        self.lines[ticket.needs.remote].leave(ticket)

@@ -126,8 +126,8 @@ class PerCandidate:
         values = candidate if is_named else {str(at): one for at, one in enumerate(candidate)}
         arguments = template.arguments(values) or [""]
         environment = template.environment(values) | {"LTGA_VALUES": as_text(candidate)}
-        if any("\0" in value for value in values.values() if isinstance(value, str)):
-            return Answer.failure("a command cannot be given a value with a NUL in it")
+        if objection := template.objection(values):
+            return Answer.failure(one_line(objection))
         began = time.monotonic()
         with self._starting:
             if self._closed:

@@ -141,6 +141,7 @@ class PoolEvaluators:
 
     def _attend(self, backend: Backend) -> bool:
         """Works for as long as one stream lasts, and tells whether the server accepted it."""
+        self._endpoint.check_listener()
         outbox = Outbox()
         hello = api.Hello(keeps_deadline=backend.keeps_deadline)
         hello.MergeFrom(self._hello)

@@ -1,7 +1,8 @@
 """Any program as an evaluator: a line of JSON in for each candidate, and a line out.
 
 Lines go one at a time, so a crash or a deadline belongs to a known candidate, and an extra line
-cannot shift later answers.
+cannot shift later answers. Answers carry no id, so a line counts only once the program is seen to
+wait for the next: until then it may be a stray number, with the real answer still to come.
 """
 
 import contextlib
@@ -19,6 +20,7 @@ import msgspec
 
 from ltga.client.evaluation.answer_line import MAX_LINE_BYTES, candidates_of, read_line, shown
 from ltga.client.evaluation.child import EXIT_SECONDS, POLL_SECONDS, Child, Supervisor, warn_once
+from ltga.client.evaluation.reader import Reader
 from ltga.core.dispatch.batch import Batch, Blame, Fault, too_slow
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer, Answers
@@ -28,6 +30,8 @@ from ltga.core.text import one_line
 START_SECONDS = 60.0  # how long a program may take to read its first line, beside the deadline
 HINT_SECONDS = 5.0
 PROBATION_SECONDS = 0.05  # after the first answer, to catch a program that always says more
+LINGER_SECONDS = 5.0  # after an answer, beside four times the longest evaluation
+YIELDS = 20  # a quick program is reading again by then, which saves a sleep of a millisecond
 ADVICE = "it must print one line for each candidate, and all else to stderr"
 FLUSH = "it must read a line, print the answer and a newline, and flush its output"
 PER_CANDIDATE = "a script that takes its values as arguments needs --per-candidate"
@@ -50,6 +54,8 @@ class _Running(Child):
         self._files = files
         os.set_blocking(our_input, False)
         self.answered = False
+        self._reader: Reader | None = None
+        self._questions = 0
         self._sent = 0  # bytes of the latest question
         try:
             # Not its arguments, which may be secrets: this name goes to the server.
@@ -67,11 +73,15 @@ class _Running(Child):
     def release(self) -> None:
         for file in self._files:
             file.close()
+        self._follow(None)
 
     def ask(self, question: bytes, timeout: float | None) -> bytes:
         """Raises Fault or TimeoutError, after which the program is of no further use."""
         self._sent = 0
         self.expect_silence()
+        if not self._reader and self._questions.bit_count() <= 1:  # ever more rarely
+            self._find_reader()
+        self._questions += 1
         asked = began = time.monotonic()
         unsent = memoryview(question)
         answer = b""
@@ -98,10 +108,35 @@ class _Running(Child):
         self.answered = True
         return line
 
+    def expect_no_more(self, patience: float) -> None:
+        """Waits until it reads again. Once the patience is over, it is taken at its word."""
+        for _ in range(YIELDS):
+            if not self._reader or self._reader.waits:
+                break
+            os.sched_yield()
+        end, pause = time.monotonic() + patience, 0.001
+        while self._reader and not self._reader.waits and not self.ended:
+            self.expect_silence(pause)
+            pause = min(2 * pause, POLL_SECONDS)
+            if pause == POLL_SECONDS:
+                self._find_reader()  # Another thread or process may have taken over.
+            if time.monotonic() > end:
+                self._follow(None)
+        self.expect_silence()
+
     def expect_silence(self, seconds: float = 0.0) -> None:
         waiting = ready(self._output.fileno(), select.POLLIN, seconds)
         if waiting and (extra := self._output.read(200)):
             raise self._chatter(extra)
+
+    def _find_reader(self) -> None:
+        if found := Reader.find(self._process.pid, self._unread.fileno()):
+            self._follow(found)
+
+    def _follow(self, reader: Reader | None) -> None:
+        if self._reader:
+            self._reader.close()
+        self._reader = reader
 
     def _read(self, so_far: bytes) -> bytes:
         chunk = self._output.read(2**16)
@@ -132,6 +167,7 @@ class Program(Supervisor[_Running]):
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command
         self._has_worked = False
+        self._longest = 0.0  # of its answers' durations
         super().__init__()
 
     def _start(self) -> _Running:
@@ -159,6 +195,8 @@ class Program(Supervisor[_Running]):
                     outcome.duration = time.monotonic() - began
                     if not self._has_worked:
                         child.expect_silence(PROBATION_SECONDS)
+                    self._longest = max(self._longest, outcome.duration)
+                    child.expect_no_more(timeout or LINGER_SECONDS + 4 * self._longest)
                 except TimeoutError:
                     child.kill()
                     hint = "" if self._has_worked else f"; {FLUSH}; {PER_CANDIDATE}"

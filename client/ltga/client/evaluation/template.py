@@ -5,7 +5,8 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from ltga.core.errors import SpecError
@@ -15,6 +16,8 @@ RESERVED = re.compile(
     r"PATH|HOME|SHELL|ENV|IFS|PWD|CDPATH|PS4|SHELLOPTS|TMPDIR|BASH\w*|(DY)?LD_\w+|LTGA_\w+"
     r"|PYTHON(PATH|HOME)|NODE_OPTIONS|PERL5\w+"
 )
+_SHELL = re.compile(r"(.*/)?(ba|da|k|z|a)?sh")
+_INERT = re.compile(r"[\w@%+=:,./-]*")  # means itself to a shell, within quotes or not
 SIMILARITY = 0.75  # "rat" is this like "rate", and awk's "print" is not this like "point"
 
 
@@ -29,6 +32,7 @@ class Template:
         odd = [re.escape(name) for name in names if not name.isalnum()]
         inside = "|".join([*odd, r"\w[\w-]*"])
         self._braces = re.compile(rf"\{{(\{{(?:{inside})\}})\}}|(?<!\$)\{{({inside})\}}")
+        self._in_code = {n for word in _shell_code(words) for _, n in self._braces.findall(word)}
         self.strays = self._check_placeholders()
 
     def arguments(self, values: Mapping[str, Any]) -> list[str]:
@@ -50,6 +54,18 @@ class Template:
             elif not option:
                 arguments.append("")
         return arguments
+
+    def objection(self, values: Mapping[str, Any]) -> str:
+        """Why the command cannot be given these values as text, if it cannot."""
+        for name, value in values.items():
+            if isinstance(value, str) and "\0" in value:
+                return "a command cannot be given a value with a NUL in it"
+            if name in self._in_code and not _INERT.fullmatch(as_text(value)):
+                return (
+                    f"a shell would read {value!r:.80} as code; in place of {{{name}}}, "
+                    "write the environment's variable within double quotes"
+                )
+        return ""
 
     def environment(self, values: Mapping[str, Any]) -> dict[str, str]:
         """Ours, without what an inactive variable would otherwise inherit."""
@@ -78,6 +94,18 @@ class Template:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def _shell_code(words: Sequence[str]) -> Iterator[str]:
+    """The CODE of `sh -c CODE`, and all that follows ssh, which hands it to a shell."""
+    for place, word in enumerate(words):
+        rest = words[place + 1 :]
+        if word.rpartition("/")[2] == "ssh":
+            yield from rest
+        elif _SHELL.fullmatch(word):
+            options = (at for at, each in enumerate(rest) if re.fullmatch("-[a-z]*c[a-z]*", each))
+            if (at := next(options, None)) is not None and rest[0].startswith("-"):
+                yield from islice((each for each in rest[at:] if not each.startswith("-")), 1)
 
 
 def _bare(name: str) -> str:

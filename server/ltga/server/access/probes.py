@@ -11,6 +11,9 @@ METHOD = "/grpc.health.v1.Health/Check"
 MAX_BYTES = 2**23
 MAX_SECONDS = 5.0
 POLL_SECONDS = 0.002
+# An option for a server that other machines' strangers may reach. gRPC inflates a request all at
+# once, to a thousand times its size, and does not say beforehand that one is compressed.
+NO_COMPRESSION = ("grpc.compression_enabled_algorithms_bitset", 1)
 
 
 class Probes:

@@ -45,13 +45,13 @@ class Directory:
     """The pools by name. One exists for as long as a run or an evaluator uses it."""
 
     def __init__(self) -> None:
-        self._pools: dict[str, Dispatcher] = {}
+        self.pools: dict[str, Dispatcher] = {}
         self._users: Counter[str] = Counter()
         self._arrivals = weakref.WeakValueDictionary[str, asyncio.Event]()
 
     def is_empty(self, name: str, owner: str) -> bool:
         """Of evaluators that would take this owner's runs."""
-        return name not in self._pools or not self._pools[name].count_for(owner)
+        return name not in self.pools or not self.pools[name].count_for(owner)
 
     async def wait_for_evaluator(self, name: str, owner: str) -> None:
         while self.is_empty(name, owner):
@@ -62,11 +62,11 @@ class Directory:
         check_pool_name(name)
         self._users[name] += 1
         try:
-            yield self._pools.setdefault(name, Dispatcher())
+            yield self.pools.setdefault(name, Dispatcher())
         finally:
             self._users[name] -= 1
             if not self._users[name]:
-                del self._users[name], self._pools[name]
+                del self._users[name], self.pools[name]
 
     @contextlib.contextmanager
     def seat(self, pool: str, **traits: Any) -> Iterator[Seat]:
@@ -94,7 +94,7 @@ class Directory:
 
     def tick(self) -> None:
         now = time.monotonic()
-        for dispatcher in self._pools.values():
+        for dispatcher in self.pools.values():
             if dispatcher.jobs:
                 dispatcher.tick(now)
 

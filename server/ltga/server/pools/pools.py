@@ -5,7 +5,7 @@ import contextlib
 import re
 import socket
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -45,6 +45,10 @@ class Pools:
         self._service = PoolService(self._directory, heartbeat_seconds)
         self._attached: dict[Job, tuple[str, Dispatcher]] = {}  # with each run's id
         self._tasks = [asyncio.create_task(self._tick())]
+
+    @property
+    def dispatchers(self) -> Mapping[str, Dispatcher]:
+        return self._directory.pools
 
     def add_to_server(self, server: grpc.aio.Server) -> None:
         evaluator_pb2_grpc.add_PoolServiceServicer_to_server(self._service, server)

@@ -1,11 +1,8 @@
-"""The page: a second front to the same runs, for a browser. Only this package needs the extra."""
+"""The HTTP fronts to the same runs: the page, and metrics. Only this package needs their extras."""
 
-from importlib.util import find_spec
-
-from ltga.core.errors import LtgaError
+from ltga.core.extras import require
 
 
 def require_extra() -> None:
-    """Call it before importing any module of this package."""
-    if not (find_spec("aiohttp") and find_spec("plotly")):
-        raise LtgaError("the page needs the extra `web`: pip install aiohttp plotly")
+    """Call it before importing any module of the page."""
+    require("the page", "aiohttp", "plotly")

@@ -1,27 +1,23 @@
 """The page's HTTP server."""
 
 import contextlib
-import logging
-import os
 from collections.abc import AsyncIterator
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from aiohttp import web
 
-from ltga.client.endpoint import host_of
-from ltga.core.errors import LtgaError
-from ltga.server import access
-from ltga.server.access import Gate, peers
+from ltga.server.access import Gate
 from ltga.server.options import ServerOptions
 from ltga.server.web.api import Api
 from ltga.server.web.guard import Guard, add_headers
+from ltga.server.web.listening import listening
 from ltga.server.web.readers import Reader
 from ltga.server.web.source import Source
 
 STATIC = Path(__file__).with_name("static")
 MAX_REQUEST_BYTES = 2**14
-LAST_REQUESTS_SECONDS = 0.25
 
 
 @contextlib.asynccontextmanager
@@ -30,29 +26,10 @@ async def serving(
 ) -> AsyncIterator[str]:
     """Gives the page's URL. Without `tokens`, it has the gate that the options call for."""
     assert options.web
-    host, port = host_of(options.web), int(options.web.rpartition(":")[2])
-    listening: list[peers.Address] = []
-    gate, tls = tokens or access.gate_for(options, listening), access.tls_context(options)
     with contextlib.closing(source.reader), contextlib.closing(Reader()) as models:
-        api = Api(source, gate.takes_tokens, models)
-        runner = web.AppRunner(
-            _application(api, Guard(gate, host)),
-            access_log=None,
-            logger=_unheard_logger(),
-            shutdown_timeout=LAST_REQUESTS_SECONDS,
-        )
-        await runner.setup()
-        try:
-            try:
-                await web.TCPSite(runner, host.strip("[]"), port, ssl_context=tls).start()
-            except (OSError, UnicodeError) as error:
-                number = getattr(error, "errno", None) or 0
-                cause = os.strerror(number) if number > 0 else error
-                raise LtgaError(f"cannot listen on {options.web}: {cause}") from None
-            listening += [address[:2] for address in runner.addresses]
-            yield f"{'https' if tls else 'http'}://{host}:{listening[0][1]}/"
-        finally:
-            await runner.cleanup()
+        api = Api(source, bool(tokens or options.token_file), models)
+        async with listening(options.web, options, tokens, partial(_application, api)) as url:
+            yield url
 
 
 def _application(api: Api, guard: Guard) -> web.Application:
@@ -77,10 +54,3 @@ async def _plotly(request: web.Request) -> web.FileResponse:
     assert package and package.origin
     script = Path(package.origin).with_name("package_data") / "plotly.min.js"
     return web.FileResponse(script, headers={"Content-Type": "text/javascript; charset=utf-8"})
-
-
-def _unheard_logger() -> logging.Logger:
-    """aiohttp quotes a malformed request, which may hold a token. The guard logs all else."""
-    logger = logging.Logger("ltga.server.web")
-    logger.disabled = True
-    return logger
