@@ -98,6 +98,7 @@ def test_a_wrong_file_of_outcomes_is_refused(text, message):
 def test_a_program_s_front_is_printed_exported_and_drawn(ltga):
     program = ltga.program(PAIR)
     words = f"solve remote space.json {OPTIONS} --checkpoint run --csv run.csv --jsonl run.jsonl"
+    words += " --tensorboard board"
     heading, *table, summary = ltga(words, *program).stdout.splitlines()
     assert heading.split() == ["id", "error", "speed", "|", *SPACE]
     assert len(table) == len(true_front())
@@ -107,6 +108,8 @@ def test_a_program_s_front_is_printed_exported_and_drawn(ltga):
         len(table),
         true_front()[0][0],
     )
+
+    assert b"hypervolume" in next((ltga.folder / "board").iterdir()).read_bytes()
 
     rows = rows_of(ltga("trials run --front").stdout)
     assert [(float(r["fitness.error"]), float(r["fitness.speed"])) for r in rows] == true_front()

@@ -12,6 +12,7 @@ import pytest
 from tests.remote import functions
 from tests.remote.evaluators import BITS, SPEC, essentials, solve_remotely
 from tests.support.clock import Clock
+from tests.support.fronts import GOALS, SPACE, points, trade_off, true_front
 from tests.support.server import HANG_SECONDS, wait_until
 
 from ltga import engine
@@ -167,3 +168,8 @@ def test_a_cluster_of_processes_serves_a_pool(client, pool, evaluate, tmp_path):
         expected = essentials(engine.solve(functions.trap, variables=BITS, **SPEC))
         assert essentials(solve_remotely(client, pool, evaluation_timeout=3600)) == expected
     assert evaluator.failure() == "error: the Dask scheduler was lost"
+
+
+def test_several_objectives_are_evaluated_on_a_cluster(solve, executor):
+    result = solve(trade_off, variables=SPACE, objectives=GOALS, executor=executor)
+    assert points(result.front) == true_front()

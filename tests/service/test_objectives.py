@@ -20,10 +20,14 @@ from tests.support.fronts import (
 )
 from tests.support.runs import outcome
 
+from ltga.client.messages import from_message, to_message
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.reading import StoredLog
-from ltga.engine import Real, SpecError, Study, Term, additive_problem, solve
+from ltga.core.update import FrontChange, Update
+from ltga.engine import Real, Result, Settings, SpecError, Study, Term, additive_problem, solve
+from ltga.server.summaries import best_so_far
 from ltga.v1 import evaluator_pb2 as api
+from ltga.v1 import run_pb2, spec_pb2
 from ltga.v1.evaluator_pb2_grpc import PoolServiceStub
 
 KEYWORDS = {"variables": SPACE, "objectives": GOALS, "seed": 1}
@@ -161,6 +165,29 @@ def test_a_study_is_the_same_in_a_file_and_on_a_server(client, tmp_path, noisy):
         assert study.add(embedded.best_values, (0, 99)).row()["fitness.speed"] == 99
     with pytest.raises(SpecError, match="another set of objectives"):
         Study(checkpoint=path, objectives=dict.fromkeys(GOALS, "minimize"))
+
+
+@pytest.mark.parametrize("other", [None, dict(reversed(GOALS.items())), GOALS | {"z": "minimize"}])
+def test_a_checkpoint_passes_between_study_and_run_only_with_its_objectives(tmp_path, other):
+    keywords = KEYWORDS | {"checkpoint": tmp_path / "file"}
+    with Study(**keywords) as study:
+        study.tell({trial.id: trade_off(trial.values) for trial in study.ask(5)})
+    with pytest.raises(SpecError, match="another set of objectives"):
+        solve(trade_off, **keywords | {"objectives": other})
+    assert points(solve(trade_off, **keywords).front) == true_front()
+    with Study(variables=SPACE, checkpoint=keywords["checkpoint"]) as study:
+        assert points(study.result().front) == true_front()
+
+
+def test_a_result_is_made_from_updates_if_the_worker_is_lost():
+    found = Update(1, best_fitness=(1.0, 2.0), best_solution=[1], front=FrontChange(whole=True))
+    last = Update(2, best_fitness=(1.0, 2.0), front_size=2, hypervolume=3.0, notice="waiting")
+    settings = to_message(Settings(objectives=GOALS), spec_pb2.Settings)
+    message = best_so_far(settings, [to_message(one, run_pb2.Update) for one in (found, last)])
+    message.stop_reason = run_pb2.STOP_REASON_FAILED
+    result = from_message(message, Result)
+    assert str(result).startswith("a front of 2 points in error, speed, with hypervolume 3,")
+    assert (result.best_fitness, result.notice, result.history[0].front) == ((1, 2), "", None)
 
 
 @contextlib.contextmanager

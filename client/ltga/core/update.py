@@ -53,7 +53,7 @@ class Update:
     failed_evaluations: int = 0
     local_search_steps: int = 0
     seconds: float = 0.0
-    best_fitness: Fitness | None = None  # of several objectives, all those of the first's best
+    best_fitness: Fitness | None = None  # a tuple with several objectives, as in `Result`
     best_violation: float = 0.0
     mean_fitness: float | None = None
     diversity: float | None = None  # 0 if the population is all alike, 1 if it is uniform

@@ -46,6 +46,8 @@ def read_line(line: bytes, objectives: Sequence[str], name: str, advice: str) ->
         is_meant = objectives and not isinstance(mistake, json.JSONDecodeError)
         if is_meant or b'"fitness"' in line or HOW_TO_DECLARE in str(mistake):
             advice = str(mistake)
+        elif objectives:
+            advice += f"; an answer is a number for each of {', '.join(objectives)}, between spaces"
         elif len(numbers) > 1:
             advice += f"; for several objectives, {HOW_TO_DECLARE}"
     raise Fault(f"{name} printed {shown(line)}, which is not a fitness; {advice}")

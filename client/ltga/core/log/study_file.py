@@ -18,7 +18,7 @@ from ltga.core.start import Start
 from ltga.core.trials.entry import Entry
 
 ELSEWHERE = "caller"  # stands for a pool, where only the caller has a function
-KEPT_OF_A_RUN = "seed", "maximize", "noisy", "objectives"
+KEPT_OF_A_RUN = "seed", "maximize", "noisy"
 
 
 def stored_problem(description: Description) -> Problem:
@@ -31,7 +31,9 @@ def stored_keywords(file: CheckpointFile, description: Description | None) -> di
     if description:
         return description.settings
     identity = file.load("identity", dict[str, Any]) or {}
-    return {name: identity[name] for name in KEPT_OF_A_RUN if name in identity}
+    kept = {name: identity[name] for name in KEPT_OF_A_RUN if name in identity}
+    editions = file.load("editions", list[Edition])
+    return kept | {"objectives": editions[-1].objectives} if editions else kept
 
 
 def describe(problem: Problem, settings: Settings) -> Description:
