@@ -31,7 +31,7 @@ def read_outcome(message: api.Outcome) -> tuple[Subject, Answer]:
     if message.HasField("trial_id") + bool(message.values) + bool(message.solution) != 1:
         raise SpecError("give one of trial_id, values and solution")
     if (fitness := read_fitness(message)) is None and not message.error:
-        raise SpecError("give its fitness or fitness_values, or else an error")
+        raise SpecError("give its fitness_values or fitness, or else an error")
     try:
         extras = message.extras_json and write_extras(json.loads(message.extras_json))
     except (ValueError, RecursionError) as error:

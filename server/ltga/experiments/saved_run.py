@@ -19,6 +19,12 @@ from ltga.core.update import Merge, Update
 _DRAWN = ("best_fitness", "evaluations", "seconds", "generation")
 
 
+class _Fitness(msgspec.Struct):
+    """Stricter than an update or a result, whose fitness may be of any type."""
+
+    best_fitness: float | list[float] | None
+
+
 @dataclass
 class SavedRun:
     history: list[Update] = field(default_factory=list)  # from the first solution on
@@ -66,7 +72,7 @@ def _json_records(text: str) -> Iterable[Result | Update]:
     for record in msgspec.json.Decoder(dict[str, object]).decode_lines(text):
         if "best_fitness" not in record:
             raise ValueError("it has no best_fitness")
-        msgspec.convert(record["best_fitness"], float | list[float] | None)
+        msgspec.convert(record, _Fitness)
         is_result = "stop_reason" in record
         if is_result:
             yield msgspec.convert(record, Result, dec_hook=lambda _, given: Objectives.parse(given))

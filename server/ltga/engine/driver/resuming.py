@@ -74,6 +74,8 @@ class Resumption:
         """Refuses the checkpoint of another run."""
         saved, variables = self._saved, self._problem.variables
         edition, now = saved.editions[-1], Edition.of(variables, self._settings)
+        if list(edition.objectives.items()) != list(now.objectives.items()):
+            raise self._refusal("set of objectives")
         is_same = edition.variables in ("", now.variables)
         carrier = Carrier(None if is_same else edition.parsed_variables(), self._problem)
         rows = [np.frombuffer(entry.candidate, np.uint8) for entry in saved.progress.kept]
