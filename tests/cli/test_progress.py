@@ -9,8 +9,9 @@ import pytest
 from tensorboard.backend.event_processing.event_file_loader import EventFileLoader
 from tensorboard.util.tensor_util import make_ndarray
 
+from ltga.core.objectives import Fitness
 from ltga.core.progress import Csv, JsonLines, TensorBoard
-from ltga.core.progress.sink import MEASURES
+from ltga.core.progress.sink import FRONT_MEASURES, MEASURES
 from ltga.core.update import Merge, Update
 from ltga.engine import solve
 
@@ -20,8 +21,10 @@ def strict_json(line):
 
 
 def test_measures_are_the_numbers_of_an_update():
-    numbers = [f.name for f in fields(Update) if f.type in (int, float, float | None)]
-    assert list(MEASURES) == numbers
+    numbers = [
+        f.name for f in fields(Update) if f.type in (int, float, float | None, Fitness | None)
+    ]
+    assert [*MEASURES, *FRONT_MEASURES] == numbers
 
 
 def test_json_lines_can_be_read_while_open(tmp_path):
@@ -30,7 +33,7 @@ def test_json_lines_can_be_read_while_open(tmp_path):
         sink(update)
         text = (tmp_path / "log").read_text()
     assert text.isascii()
-    assert [strict_json(line) for line in text.splitlines()] == [asdict(update)]
+    assert list(map(strict_json, text.splitlines())) == [asdict(update) | {"reference": []}]
 
 
 @pytest.mark.parametrize("number", [math.nan, math.inf, -math.inf])
