@@ -21,7 +21,11 @@ _SECURITY_OPTIONS = [
     ),
     click.option("--tls", is_flag=True, help="Encrypt, trusting the public authorities."),
     click.option("--tls-ca", metavar="FILE", help="Encrypt, trusting only this PEM file."),
-    click.option("--insecure", is_flag=True, help="Let a token leave this machine unencrypted."),
+    click.option(
+        "--insecure",
+        is_flag=True,
+        help="Let a token leave this machine unencrypted, or trust another user's open server.",
+    ),
 ]
 
 

@@ -11,10 +11,11 @@ from typing import Any
 
 from ltga.core.errors import SpecError
 
-# These decide which code a shell or the loader runs, and a candidate must not do that by accident.
+# These decide which code is run, or where it connects, and a candidate must not do that.
 RESERVED = re.compile(
     r"PATH|HOME|SHELL|ENV|IFS|PWD|CDPATH|PS4|SHELLOPTS|TMPDIR|BASH\w*|(DY)?LD_\w+|LTGA_\w+"
-    r"|PYTHON(PATH|HOME)|NODE_OPTIONS|PERL5\w+"
+    r"|PYTHON(PATH|HOME|STARTUP|USERBASE|WARNINGS)|NODE_(OPTIONS|PATH)|PERL5\w+|RUBY(OPT|LIB)"
+    r"|CLASSPATH|GCONV_PATH|GIT_\w+|XDG_\w+|(?i:(https?|all)_proxy)"
 )
 _SHELL = re.compile(r"(.*/)?(ba|da|k|z|a)?sh")
 _INERT = re.compile(r"[\w@%+=:,./-]*")  # means itself to a shell, within quotes or not

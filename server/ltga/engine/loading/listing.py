@@ -116,4 +116,4 @@ def _read(info: dict[str, Any]) -> PluginInfo:
         Parameter(**each | {"type": _TYPES[each["type"]], "choices": tuple(each["choices"])})
         for each in info["parameters"]
     )
-    return PluginInfo(**info | {"parameters": tuple(parameters)})
+    return replace(PluginInfo(**info), parameters=tuple(parameters))

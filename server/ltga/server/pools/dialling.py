@@ -7,6 +7,8 @@ import logging
 from pathlib import Path
 
 import grpc
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from ltga.client.endpoint import NEVER, Endpoint, is_loopback, patient_pings
 from ltga.client.evaluation.pool_evaluators import FIRST_DELAY, LONGEST_DELAY
@@ -14,7 +16,6 @@ from ltga.client.evaluation.wire import write_batch
 from ltga.client.token_file import read_tokens
 from ltga.core.dispatch.batch import Batch, Blame, Fault
 from ltga.core.errors import LimitError, SpecError
-from ltga.server.access.probes import METHOD as HEALTH_CHECK
 from ltga.server.log import event
 from ltga.server.pools.directory import Directory
 from ltga.v1 import evaluator_pb2 as api
@@ -89,7 +90,8 @@ async def _connect(channel: grpc.aio.Channel, pool: str, endpoint: Endpoint) -> 
     while (state := channel.get_state(try_to_connect=True)) != grpc.ChannelConnectivity.READY:
         # gRPC gives the reason only to a call. A health check harms no evaluator that gets it.
         if state == grpc.ChannelConnectivity.TRANSIENT_FAILURE:
-            reason = await channel.unary_unary(HEALTH_CHECK)(b"", timeout=LONGEST_DELAY).details()
+            check = HealthStub(channel).Check(HealthCheckRequest(), timeout=LONGEST_DELAY)
+            reason = await check.details()
             if reason != said and channel.get_state() == state:
                 said, details = reason, {"pool": pool, "peer": endpoint.address, "error": reason}
                 event("evaluator out of reach", level=logging.WARNING, **details)

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -25,7 +26,7 @@ _COUNTS = {
     "partial_evaluations": "Evaluations of only the terms that a change touched.",
 }
 
-Samples = Mapping[tuple[str, ...], float]
+Samples = Mapping[Any, float]  # by a tuple of the labels' values
 
 
 def application(runs: Runs, facilities: Facilities, guard: Guard) -> web.Application:
