@@ -38,7 +38,7 @@ FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
 # From one good fit. Near ties grow with the variables, and the fit may decide each wrongly.
 VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS, MOST_PROPOSALS = 4, 8, 64
-BOLDNESS = 0.8  # of the standard errors, which count twice where tables overlap
+BOLDNESS = 0.5, 1.5  # times the standard errors; bolder draws reach the runners-up
 SAMPLES_PER_PASS = 4  # over the fit, in a search of it
 LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
 
@@ -56,7 +56,6 @@ class Regressing(Tactic):
     work: int = 0
     proposals: int = 0  # left to make from this fit
     has_proposed: bool = False
-    fruitless: int = 0  # good fits in a row that gained nothing; each halves the proposals
     record: Fitness = FAILED  # It stays, though a noisy best may fall.
     rival_gained_at: int = 0  # evaluations
 
@@ -146,8 +145,8 @@ class Regressing(Tactic):
         self._plan(levels.contrasts / max(len(values[1]) / self.fitted, LEAST_SUCCESS), is_good)
         if self._fits():
             wanted = max(len(search.sizes) // VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS)
-            self.proposals = max(min(wanted, MOST_PROPOSALS) >> self.fruitless, 1) if is_good else 1
-            self.has_proposed, self.fruitless = False, self.fruitless + is_good
+            self.proposals = min(wanted, MOST_PROPOSALS) if is_good else 1
+            self.has_proposed = False
 
     def _plan(self, unit: float, is_good: bool) -> None:
         """`unit` is as many samples as give a value for each contrast."""
@@ -180,9 +179,10 @@ class Regressing(Tactic):
         assert search.oracle
         is_first, self.has_proposed = not self.has_proposed, True
         self.proposals -= 1
+        boldness = 0.0 if is_first else search.random.uniform(*BOLDNESS)
         tables: list[tuple[Group, Doubles]] = []
         for fit, factor in self._fits():
-            error = 0.0 if is_first else BOLDNESS / math.sqrt(fit.precision)
+            error = boldness / math.sqrt(fit.precision)
             for group, table in fit.tables.items():
                 errors = search.random.normal(0, error * math.sqrt(len(table)), len(table))
                 tables.append((group, factor * (table + errors)))
@@ -196,7 +196,7 @@ class Regressing(Tactic):
         change = 2.0 if proposal.fitness.feasibility < 0 else 0.8
         self.penalty = min(max(self.penalty * change, LEAST_PENALTY), MOST_PENALTY)
         if proposal.fitness > self.record and proposal.fitness >= search.ledger.best_fitness:
-            self.record, self.fruitless = proposal.fitness, 0
+            self.record = proposal.fitness
         if is_first and proposal.fitness > FAILED:
             shared.waiting.insert(0, proposal)
 
