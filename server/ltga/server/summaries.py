@@ -68,7 +68,7 @@ def best_so_far(settings: spec_pb2.Settings, updates: Iterable[run_pb2.Update]) 
     for update in updates:
         best = update if update.best_solution or not update.HasField("best_fitness") else best
         history.append(latest := _without(update, "best_solution", "best_values", "tree", "front"))
-    shared = run_pb2.Result.DESCRIPTOR.fields_by_name.keys() - {"notice"}
+    shared = set(run_pb2.Result.DESCRIPTOR.fields_by_name) - {"notice"}
     known = {f.name: value for f, value in latest.ListFields() if f.name in shared}
     known |= {f.name: value for f, value in best.ListFields() if f.name.startswith("best_")}
     return run_pb2.Result(
