@@ -36,8 +36,9 @@ QUICK_GROWTH, SLOW_GROWTH, LATE_GROWTH = 1.12, 1.4, 2.0  # of the samples, from 
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
-# From one good fit. Near ties grow with the variables, and the fit may decide each wrongly.
-VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS, MOST_PROPOSALS = 4, 8, 64
+# A good fit may decide any near tie wrongly, and those grow with the variables and its errors.
+PROPOSALS_PER_ERROR, PROPOSALS_PER_VARIABLE = 8, 0.25  # for each variable; the lesser counts
+FEWEST_PROPOSALS, MOST_PROPOSALS = 3, 64
 BOLDNESS = 0.5, 1.5  # times the standard errors; bolder draws reach the runners-up
 SAMPLES_PER_PASS = 4  # over the fit, in a search of it
 LEAST_PENALTY, MOST_PENALTY = 1 / 16, 256.0
@@ -141,10 +142,12 @@ class Regressing(Tactic):
         spend = partial(self._spend, search)
         self.value = fit_stepwise(*values, self.value, levels.allows, spend)
         self.shortfall = fit_stepwise(*shortfalls, self.shortfall, levels.allows, spend)
-        is_good = max((fit.unexplained for fit, _ in self._fits()), default=1.0) < GOOD_FIT
+        unexplained = max((fit.unexplained for fit, _ in self._fits()), default=1.0)
+        is_good = unexplained < GOOD_FIT
         self._plan(levels.contrasts / max(len(values[1]) / self.fitted, LEAST_SUCCESS), is_good)
         if self._fits():
-            wanted = max(len(search.sizes) // VARIABLES_PER_PROPOSAL, FEWEST_PROPOSALS)
+            share = min(PROPOSALS_PER_ERROR * math.sqrt(unexplained), PROPOSALS_PER_VARIABLE)
+            wanted = max(int(share * len(search.sizes)), FEWEST_PROPOSALS)
             self.proposals = min(wanted, MOST_PROPOSALS) if is_good else 1
             self.has_proposed = False
 
