@@ -231,6 +231,16 @@ def test_a_run_and_a_study_take_over_each_other_s_checkpoint(tmp_path):
     assert Study(**how).result().trials == result.trials
 
 
+@pytest.mark.parametrize("other", [{"variables": 39}, {"maximize": False}, {"population": 8}])
+def test_a_run_that_is_refused_leaves_the_study_as_it_was(tmp_path, other):
+    how = {"variables": 40, "seed": 1, "checkpoint": tmp_path / "run.ltga"}
+    study = Study(**how)
+    tell_each(study, study.ask(3))
+    with pytest.raises(SpecError):
+        solve(traps, **how | other)
+    assert Study(checkpoint=how["checkpoint"]).ask().id == 3
+
+
 def test_updates_come_as_trials_are_told():
     updates = []
     study = Study(variables=9, seed=1, on_update=updates.append)

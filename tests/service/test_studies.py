@@ -9,7 +9,7 @@ import pytest
 from tests.support.runs import SMALL, assert_sound_history
 
 from ltga.client import RunState
-from ltga.client.errors import NotFoundError, StateError
+from ltga.client.errors import NotFoundError, StateError, UnavailableError
 from ltga.core.errors import LimitError, SpecError
 from ltga.engine import Integer, Real, Study, Term
 from ltga.v1 import study_pb2 as api
@@ -167,3 +167,12 @@ def test_what_a_study_cannot_do_is_named(client):
         client.study(variables=SPACE, constraints=[Term(["C"], violations=lambda c: c - 1)])
     with pytest.raises(LimitError, match="4,096"):
         client.study(variables=30).ask(4097)
+
+
+def test_a_draw_from_elsewhere_is_not_sent_again_to_a_server_that_was_lost(start_server):
+    server = start_server()
+    study = server.client().study(variables=3, noisy=True)
+    study.add([0, 1, 0], 1.0)
+    server.kill()
+    with pytest.raises(UnavailableError, match="lost the server"):
+        study.add([0, 1, 0], 2.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ from ltga.core.answers import told_answer
 from ltga.core.errors import SpecError
 from ltga.core.plain import plain_mapping
 from ltga.core.result import Result, StopReason
+from ltga.core.settings import Settings
 from ltga.core.trials.entry import Entry
 from ltga.core.trials.sequence import Trial
 from ltga.core.variables import Variables
@@ -65,13 +67,15 @@ class ServedStudy:
         if isinstance(values, Mapping):
             values = self._plain(values)
         read = told_answer(answer, self.objectives)
-        added = self._trial(self._tell([write_outcome(values, read)]).added[0])
+        # A noisy study keeps every repeat as a draw, so a call that was cut is not made again.
+        patience = 0 if self._settings.noisy else math.inf
+        added = self._trial(self._tell([write_outcome(values, read)], patience=patience).added[0])
         return Trial.of(Entry(added.id, b"", read), (added.solution, added.values), self.objectives)
 
-    @cached_property
+    @property
     def objectives(self) -> tuple[str, ...]:
         """Their names, if there are several."""
-        return self._get_run().settings.objectives.names
+        return self._settings.objectives.names
 
     @property
     def pending(self) -> list[Trial]:
@@ -95,15 +99,24 @@ class ServedStudy:
             len(result.front)  # It is fetched now, before later outcomes change it.
         return result
 
+    @cached_property
+    def _settings(self) -> Settings:
+        return self._get_run().settings
+
     def _ask(self, **fields: Any) -> list[Trial]:
         request = to_message({"run_id": self.id, **fields}, api.AskRequest)
         return list(map(self._trial, self._connection.call("Ask", request).trials))
 
-    def _tell(self, outcomes: Iterable[api.Outcome], report_result: bool = False) -> Any:
+    def _tell(
+        self,
+        outcomes: Iterable[api.Outcome],
+        report_result: bool = False,
+        patience: float = math.inf,
+    ) -> Any:
         request = api.TellRequest(
             run_id=self.id, outcomes=list(outcomes), report_result=report_result
         )
-        return self._connection.call("Tell", request)
+        return self._connection.call("Tell", request, patience)
 
     def _plain(self, values: Mapping[Any, Any]) -> dict[str, Any]:
         if not (variables := self._variables):

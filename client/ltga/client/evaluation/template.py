@@ -15,7 +15,7 @@ from ltga.core.errors import SpecError
 RESERVED = re.compile(
     r"PATH|HOME|SHELL|ENV|IFS|PWD|CDPATH|PS4|SHELLOPTS|TMPDIR|BASH\w*|(DY)?LD_\w+|LTGA_\w+"
     r"|PYTHON(PATH|HOME|STARTUP|USERBASE|WARNINGS)|NODE_(OPTIONS|PATH)|PERL5\w+|RUBY(OPT|LIB)"
-    r"|CLASSPATH|GCONV_PATH|GIT_\w+|XDG_\w+|(?i:(https?|all)_proxy)"
+    r"|CLASSPATH|\w*JAVA_\w*OPTIONS|GCONV_PATH|GIT_\w+|XDG_\w+|(?i:(https?|all)_proxy)"
 )
 _SHELL = re.compile(r"(.*/)?(ba|da|k|z|a)?sh")
 _INERT = re.compile(r"[\w@%+=:,./-]*")  # means itself to a shell, within quotes or not

@@ -13,6 +13,7 @@ import numpy as np
 
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import Answer
+from ltga.core.log.calls import end_study
 from ltga.core.log.carrying import Carrier, Filling
 from ltga.core.log.records import Edition, Progress
 from ltga.core.trials.entry import Entry
@@ -42,10 +43,11 @@ class Resumption:
         If it is not, updates up to that `sequence` number are void.
         """
         saved, has_terms = self._saved, self._problem.terms is not None
-        if not saved.editions:
+        carrier = self._carrier() if saved.editions else None
+        end_study(saved.file)
+        if not carrier:
             self._begin_again([], sequence=0)
             return True
-        carrier = self._carrier()
         is_replayable = saved.file.read("fingerprint") == self._fingerprint
         is_replayable &= all(
             next(carrier.allowed([best]), None) for best in saved.progress.kept[:1]
@@ -92,6 +94,8 @@ class Resumption:
         for name, stored in saved.identity.items():
             if name not in free and identity.get(name, stored) != stored:
                 raise self._refusal(name)
+        if edition.maximize != now.maximize:  # A study's checkpoint has no identity.
+            raise self._refusal("direction")
         return carrier
 
     def _entries(self, first_id: int = 0) -> Iterable[Entry]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from ltga.core.errors import LtgaError, SpecError
 from ltga.core.evaluator import Answer, Evaluator
-from ltga.core.log.calls import end_study
 from ltga.core.log.file import CheckpointFile
 from ltga.core.log.findings import LIMITS, MOST_VARIABLES, Findings
 from ltga.core.log.log import Log
@@ -77,8 +76,6 @@ def run(
     with ExitStack() as stack:
         if isinstance(checkpoint, str | PathLike):
             checkpoint = stack.enter_context(CheckpointFile(checkpoint))
-        if checkpoint:
-            end_study(checkpoint)
         saved = Checkpoint(checkpoint) if checkpoint else None
         clock = stack.enter_context(Clock(cancelled))
         setup = resolve(problem, saved.complete(settings) if saved else settings, evaluator)
