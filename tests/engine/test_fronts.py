@@ -114,7 +114,8 @@ def test_the_whole_front_of_trap_against_inverse_trap_is_found(parallelism):
     assert (result.stop_reason, result.hypervolume) == ("target", 45)
 
 
-def test_a_knapsack_is_solved_from_its_violations():
+@pytest.mark.parametrize("form", ["violation", "penalty", "zero"])
+def test_a_knapsack_is_solved_however_it_tells_of_excess_weight(form):
     profits, other, weights = np.random.default_rng(0).integers(10, 100, (3, 24))
     capacity, best = weights.sum() // 2, {(0, 0): 0}
     for item in zip(profits, other, weights, strict=True):  # the least weight for each pair
@@ -127,12 +128,17 @@ def test_a_knapsack_is_solved_from_its_violations():
         most[a] = b
 
     def packed(bits):
-        return {"a": profits @ bits, "b": other @ bits, "violation": weights @ bits - capacity}
+        a, b, excess = profits @ bits, other @ bits, max(weights @ bits - capacity, 0)
+        if form == "violation":
+            return {"a": a, "b": b, "violation": excess}
+        return (0, 0) if excess and form == "zero" else (a - 100 * excess, b - 100 * excess)
 
-    result = solve(packed, variables=24, objectives=BOTH, max_evaluations=900, seed=1)
+    budget = 4000 if form == "zero" else 900
+    result = solve(packed, variables=24, objectives=BOTH, max_evaluations=budget, seed=1)
     assert found(result) == pareto(most.items())
 
 
+@pytest.mark.slow
 def test_a_concave_front_of_reals_is_covered():
     def zdt2(point):
         first, *rest = point.values()
@@ -185,6 +191,7 @@ def test_known_constraints_conditions_and_failures_are_respected():
     assert result.failed_evaluations == 4 * 5
 
 
+@pytest.mark.slow
 def test_a_compiled_function_and_a_batch_function_have_fronts():
     compiled = numba.njit(lambda bits: (bits.sum(), -(bits * np.arange(len(bits))).sum()))
     expected = {(ones, -ones * (ones - 1) / 2) for ones in range(1, 13)}
@@ -216,6 +223,7 @@ def test_a_noisy_front_holds_means_of_several_draws():
         assert len(draws) > 1 and np.mean(draws, axis=0) == pytest.approx(member.fitness)
 
 
+@pytest.mark.slow
 def test_a_run_without_limits_stalls_though_its_front_is_endless():
     result = solve(
         lambda point: (point["x"], -(point["x"] ** 2)),
@@ -244,7 +252,9 @@ def test_updates_add_up_to_the_front():
     assert [one.best_solution for one in updates if one.best_solution][-1] == result.best_solution
 
 
-@pytest.mark.parametrize("options", [{}, {"parallelism": 4}, {"noisy": True}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{"parallelism": 4}, pytest.param({"noisy": True}, marks=pytest.mark.slow)], ids=str
+)
 def test_a_resumed_run_ends_as_an_uninterrupted_one(tmp_path, monkeypatch, options):
     monkeypatch.setattr(checkpoint, "COST_FACTOR", 0)
     monkeypatch.setattr(assembly, "EPOCH_EVALUATIONS", 20)

@@ -105,9 +105,12 @@ class Ledger:
         self.error = answer.cause
         self.has_met_invalid |= not answer.error
 
-    def extend(self, evaluations: int) -> None:
-        """Lets a run that has stopped make so many more."""
+    def extend(self, evaluations: int) -> int:
+        """Lets a run that has stopped make so many more, less those it has made past its limit."""
+        if self.limits.evaluations:
+            evaluations -= min(max(self.evaluations - self.limits.evaluations, 0), evaluations)
         self.stop_reason, self.budget = None, self.tally.ticks + evaluations * self.variables
+        return evaluations
 
     def restate_best(self, best: Individual) -> None:
         """What is reported of a noisy function, whose best fitness is an estimate."""

@@ -55,9 +55,7 @@ class NoisyOracle(Oracle):
         if ledger.tally.best is None:
             return
         self._window.drain()
-        if ledger.limits.evaluations:  # An earlier search may have spent these already.
-            evaluations -= min(max(ledger.evaluations - ledger.limits.evaluations, 0), evaluations)
-        ledger.extend(evaluations)
+        evaluations = ledger.extend(evaluations)
         heats = 2 * evaluations // 3
         finalists = self._finalists()[: max(heats // 2, 1)]
         each_round = heats // max(math.ceil(math.log2(len(finalists))), 1)

@@ -1,6 +1,5 @@
 """Pareto local search on a surrogate, which starts from the real front and costs no evaluation.
 
-The surrogate's first sums are the objectives, and the others are limits that must not exceed 0.
 A neighbour's point is its parent's plus the predicted change, so a model need only be right nearby.
 """
 
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 
 from ltga.engine.accounts.archive import Archive, archive_of
 from ltga.engine.accounts.front import Front
-from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Words
+from ltga.engine.kernels.arrays import Bytes, Doubles, Indices, Longs, Words
 from ltga.engine.kernels.compile import inlined, kernel
 from ltga.engine.kernels.poller import Poller
 from ltga.engine.kernels.random import random_below, random_other
 from ltga.engine.kernels.records import Record
+from ltga.engine.model.front.stand_in import StandIn
 from ltga.engine.model.front.surrogate import Surrogate, clear
 
 MOST_CHANGES = 12  # in one move
@@ -34,18 +34,20 @@ class Walk(NamedTuple):
     rows: Bytes  # by slot
     is_new: NDArray[np.bool_]
     tried: Words  # the sorted hashes of candidates that are not to be proposed again
-    margins: Doubles  # for each sum, what is too small to count
+    margins: Doubles
+    payers: Longs
     counts: Counts
     changed: Indices
     previous: Bytes
     differences: Indices  # where the parent differs from the parent before
     origin: Doubles  # the parent's sums
-    point: Doubles
+    parent: Doubles  # its outcome: each objective, and then the negated violation
+    outcome: Doubles
+    point: Doubles  # scratch
 
 
 def explore(
-    surrogate: Surrogate,
-    margins: Doubles,
+    model: StandIn,
     front: Front,
     tried: Words,
     moves: int,
@@ -53,6 +55,7 @@ def explore(
     poller: Poller,
 ) -> tuple[Bytes, Doubles]:
     """The candidates that it expects to join the front, with their points."""
+    surrogate, margins, objectives = model.surrogate, model.margins, len(front.objectives)
     capacity, width = len(front) + front.capacity // 2, len(surrogate.solution)
     walk = Walk(
         archive_of(front.points, capacity),
@@ -60,12 +63,15 @@ def explore(
         np.zeros(capacity, np.bool_),
         np.sort(tried),
         margins,
+        model.payers,
         Counts(),
         np.zeros(MOST_CHANGES, np.uint32),
         np.zeros(MOST_CHANGES, np.uint8),
         np.zeros(width, np.uint32),
         np.zeros(len(margins)),
-        np.zeros(len(front.objectives)),
+        np.zeros(objectives + 1),
+        np.zeros(objectives + 1),
+        np.zeros(objectives),
     )
     walk.rows[: len(front)] = front.rows(front.slots)
     walk.counts.random = np.uint64(random.bit_generator.random_raw())
@@ -90,13 +96,13 @@ def _explore(surrogate: Surrogate, walk: Walk, moves: int, poller: Poller) -> No
     archive, each = walk.archive, max(len(surrogate.sizes), FEWEST_MOVES)
     for _ in range(moves // each + 1):
         _load(surrogate, walk, random_below(walk.counts, archive.filling.members))
-        allowed = _excess(surrogate, walk)  # The parent is feasible, whatever the model says.
         for _ in range(each):
             poller.poll()
             if archive.filling.members == len(archive.slots):
                 return
             _move(surrogate, walk)
-            if _excess(surrogate, walk) <= allowed:
+            _predict(surrogate, walk, walk.outcome)
+            if walk.outcome[-1] >= walk.parent[-1]:  # That is feasible, whatever the model says.
                 _offer(surrogate, walk)
             while walk.counts.changes:
                 walk.counts.changes -= 1
@@ -117,18 +123,21 @@ def _load(surrogate: Surrogate, walk: Walk, place: int) -> None:
             surrogate.assign(variable, row[variable])
             walk.differences[counts.differences] = variable
             counts.differences += 1
+    _predict(surrogate, walk, walk.parent)
+    for at in range(len(walk.point)):
+        surrogate.sums[at] += walk.archive.columns[at, place] - walk.parent[at]
+        walk.parent[at] = walk.archive.columns[at, place]
     for at in range(len(walk.origin)):
-        if at < len(walk.point):
-            surrogate.sums[at] = walk.archive.columns[at, place]
         walk.origin[at] = surrogate.sums[at]
 
 
 @inlined
-def _excess(surrogate: Surrogate, walk: Walk) -> float:
-    total = 0.0
+def _predict(surrogate: Surrogate, walk: Walk, outcome: Doubles) -> None:
+    for at in range(len(walk.point)):
+        outcome[at] = surrogate.sums[at]
+    outcome[-1] = 0.0
     for at in range(len(walk.point), len(walk.margins)):
-        total += max(surrogate.sums[at] - walk.margins[at], 0.0)
-    return total
+        outcome[walk.payers[at]] -= max(surrogate.sums[at] - walk.margins[at], 0.0)
 
 
 @inlined
@@ -180,14 +189,14 @@ def _follow_term(surrogate: Surrogate, walk: Walk, variable: int, as_block: bool
 def _offer(surrogate: Surrogate, walk: Walk) -> None:
     point, has_gained = walk.point, False
     for at in range(len(point)):
-        point[at] = surrogate.sums[at] - walk.margins[at]
-        has_gained |= point[at] > walk.origin[at]
+        point[at] = walk.outcome[at] - walk.margins[at]
+        has_gained |= point[at] > walk.parent[at]
     if not has_gained or walk.archive.rival(point) >= 0:
         return
     key = hash_of(surrogate.solution)
     found = np.searchsorted(walk.tried, key)
     if found == len(walk.tried) or walk.tried[found] != key:
-        slot = walk.archive.admit(surrogate.sums[: len(point)])
+        slot = walk.archive.admit(walk.outcome[: len(point)])
         walk.is_new[slot] = True
         for variable in range(len(surrogate.solution)):
             walk.rows[slot, variable] = surrogate.solution[variable]

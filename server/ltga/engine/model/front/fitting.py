@@ -1,8 +1,9 @@
-"""Fits a sum of terms to each objective, and limits to the violation, all from the same samples."""
+"""The model of an objective or of the violation: a sum of terms, and limits that it must keep."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,26 +12,33 @@ from ltga.engine.kernels.arrays import Doubles
 from ltga.engine.model.blas import one_thread
 from ltga.engine.model.regression.design import Design
 from ltga.engine.model.regression.levels import Levels
-from ltga.engine.model.regression.limits import fit_limits, tables_of
+from ltga.engine.model.regression.limits import fit_limits, fit_penalized, tables_of
 from ltga.engine.model.regression.quadratic import fit_all_pairs, samples_for_all_pairs
 from ltga.engine.model.regression.stepwise import fit_stepwise
-from ltga.engine.model.regression.tables import Fit, LeastSquares, Tables
+from ltga.engine.model.regression.tables import Fit, LeastSquares
 
 EXACT = 1e-5  # of the variance, unexplained
 ERRORS, WIDEST_MARGIN = 2.0, 0.005  # A margin is so many errors, but at most so many deviations.
 # The selection of tables stops at so much work, whose unit takes about a tenth of a nanosecond.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_SAMPLE = 1e10, 1.5, 1e6
+PENALTY_SHOWS, PENALTY_SAMPLES = 0.45, 20  # at most: unexplained, and samples for each contrast
+CLEARLY_BETTER = 0.7  # of the unexplained variance
+
+
+class Fitting(NamedTuple):
+    levels: Levels
+    random: np.random.Generator
+    poll: Callable[[], None]
 
 
 @dataclass
 class Sums:
-    """The model of one objective, or of the violation. It may have nothing to say."""
-
-    parts: list[Terms] = field(default_factory=list)  # one, or one for each limit
+    terms: Terms | None = None  # None while it has nothing to say
+    limits: list[Terms] = field(default_factory=list)  # Each is exceeded where it is above 0.
     unexplained: float = 1.0  # the share of the variance
     deviation: float = 0.0  # of the samples
     selection: Fit = field(default_factory=Fit)
-    limits: Doubles | None = None
+    limit_weights: Doubles | None = None
     work: int = 0
     pairs_tried_at: int = 0  # samples
 
@@ -43,53 +51,70 @@ class Sums:
         """A smaller change is no reason for an evaluation."""
         return self.deviation * min(ERRORS * math.sqrt(self.unexplained), WIDEST_MARGIN)
 
-    def fit(
-        self, design: Design, answers: Doubles, levels: Levels, poll: Callable[[], None]
-    ) -> None:
+    def fit(self, design: Design, answers: Doubles, fitting: Fitting) -> None:
+        """With tables where they stand out, or else with one for every pair."""
+
         def spend(work: int) -> None:
             self.work += work
-            poll()
+            fitting.poll()
 
-        if not len(answers) or not (scale := np.ptp(answers)):
-            self._take([{(): np.zeros(1)}], 0.0, levels)
+        self.terms, self.limits, self.limit_weights, self.unexplained = None, [], None, 1.0
+        if len(answers) < 2 * len(design.owners):
             return
-        mean = answers.mean()
-        target = (answers - mean) / scale
-        target, self.deviation = target / target.std(), float(scale * target.std())
+        if not np.ptp(answers):
+            self.terms, self.unexplained = fitting.levels.as_terms([((), np.zeros(1))]), 0.0
+            return
+        target, self.deviation = _standardized(answers)
         allowed = FIRST_WORK * max(len(design.sizes) / 100, 1) ** WORK_EXPONENT
         if self.work < allowed + WORK_PER_SAMPLE * len(answers):
-            self.selection = fit_stepwise(design, answers, self.selection, levels.allows, spend)
-        self.parts, self.unexplained, self.limits = [], 1.0, None
-        if self.selection.tables:  # Those are of the straightened answers.
-            plain = LeastSquares(design, target, [], spend)
-            plain.fit(self.selection.tables)
-            self._take_scaled(plain.tables, plain.result().unexplained, mean, levels)
+            allows = fitting.levels.allows
+            self.selection = fit_stepwise(design, answers, self.selection, allows, spend)
+        if not self.selection.tables:
+            return
+        plain = LeastSquares(design, target, [], spend)  # The selection's are of straightened ones.
+        plain.fit(self.selection.tables)
+        tables, self.unexplained = plain.tables, plain.result().unexplained
         wanted = max(samples_for_all_pairs(design), 2 * self.pairs_tried_at)
-        if self.parts and not self.is_exact and len(answers) >= wanted:
+        if not self.is_exact and len(answers) >= wanted:
             with one_thread():
-                tables, unexplained = fit_all_pairs(design, target)
+                pairs, unexplained = fit_all_pairs(design, target)
             if unexplained < self.unexplained:
-                self._take_scaled(tables, unexplained, mean, levels)
+                tables, self.unexplained = pairs, unexplained
             else:
                 self.pairs_tried_at = len(answers)
+        scaled = [(group, self.deviation * table) for group, table in tables.items()]
+        self.terms = fitting.levels.as_terms([*scaled, ((), np.array([answers.mean()]))])
 
-    def fit_as_limits(
-        self, design: Design, violations: Doubles, levels: Levels, random: np.random.Generator
-    ) -> None:
-        """Takes them, unless it has tables that explain more."""
-        has_tables = self.limits is None and self.deviation > 0
+    def try_penalties(self, design: Design, answers: Doubles, fitting: Fitting) -> None:
+        """After `fit`, for an objective that holds its constraints within itself."""
+        is_small = len(answers) <= PENALTY_SAMPLES * len(design.owners)
+        if not (is_small and EXACT <= self.unexplained < PENALTY_SHOWS):
+            return
+        with one_thread():
+            found = fit_penalized(design, -_standardized(answers)[0], fitting.random)
+        if found and found[1] < CLEARLY_BETTER * self.unexplained:
+            weights, self.unexplained = self.deviation * found[0], found[1]
+            weights[:, 0] *= -1
+            self.terms, *self.limits = _as_terms(design, weights, fitting.levels)
+
+    def try_limits(self, design: Design, violations: Doubles, fitting: Fitting) -> None:
+        """After `fit`, for the violation. Tables stay if they explain more."""
+        has_tables = self.terms is not None and self.deviation > 0
         if has_tables and self.is_exact:
             return
         with one_thread():
-            found = fit_limits(design, violations, self.limits, random)
+            found = fit_limits(design, violations, self.limit_weights, fitting.random)
         if found and not (has_tables and self.unexplained <= found[1]):
-            self.limits, self.deviation = found[0], float(violations.std())
-            self._take([tables_of(design, one) for one in found[0].T], found[1], levels)
+            self.limit_weights, self.unexplained = found
+            self.terms, self.limits = None, _as_terms(design, found[0], fitting.levels)
+            self.deviation = _standardized(violations)[1]
 
-    def _take_scaled(self, tables: Tables, unexplained: float, mean: float, levels: Levels) -> None:
-        scaled = {group: self.deviation * table for group, table in tables.items()}
-        self._take([{**scaled, (): np.array([mean])}], unexplained, levels)
 
-    def _take(self, parts: list[Tables], unexplained: float, levels: Levels) -> None:
-        self.parts = [levels.as_terms(list(tables.items())) for tables in parts]
-        self.unexplained = float(unexplained)
+def _standardized(answers: Doubles) -> tuple[Doubles, float]:
+    """With their deviation. No square overflows."""
+    scaled = (answers - answers.mean()) / np.ptp(answers)
+    return scaled / scaled.std(), float(np.ptp(answers) * scaled.std())
+
+
+def _as_terms(design: Design, weights: Doubles, levels: Levels) -> list[Terms]:
+    return [levels.as_terms(list(tables_of(design, column).items())) for column in weights.T]

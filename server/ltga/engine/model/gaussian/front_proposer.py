@@ -17,8 +17,8 @@ from ltga.engine.model.gaussian.proposer import PARENTS, Gain, Pending, Proposer
 from ltga.engine.model.gaussian.scores import scores
 
 RAYS = 96
-PESSIMISM = 1.0  # Far from all evaluations, a model expects so many deviations below their mean.
-BOLDNESS = 1.0
+PESSIMISM = 1.3  # Far from all evaluations, a model expects so many deviations below their mean.
+BOLDNESS = 2.5  # A fit to few points is too sure of itself, so its doubt is widened.
 LEAST_SPAN = 0.5  # of a front, in deviations
 SOFTNESS = 0.02  # of the volume; it ranks the candidates of which no draw gains
 

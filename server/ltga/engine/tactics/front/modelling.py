@@ -14,7 +14,8 @@ from ltga.engine.accounts.front import Front
 from ltga.engine.accounts.individual import Cohort
 from ltga.engine.kernels.arrays import Bytes
 from ltga.engine.model.front.explore import explore, hash_of
-from ltga.engine.model.front.samples import MOST_RECENT, Samples
+from ltga.engine.model.front.fitting import Fitting
+from ltga.engine.model.front.samples import GROWTH, MOST_RECENT, Samples
 from ltga.engine.model.front.stand_in import StandIn
 from ltga.engine.model.regression.levels import Levels
 from ltga.engine.search.lanes.aimed import AimedLane
@@ -28,7 +29,7 @@ HALF, MOST = 1.5, 6.0  # weights of sampling, against about 1.5 for all other ta
 FEWEST_MOVES, FIRST_MOVES, MOST_MOVES = 2**12, 2**16, 2**21
 FREE_MOVES, MOVES_PER_EVALUATION, WITH_TERMS = 2**22, 256, 8
 MOVES_PER_NEIGHBOUR = 32  # of a member of the front, at most
-SUMS, FEWEST_PASSES = 6, 128  # weighted sums that are solved before a search
+SUMS, FEWEST_PASSES = 6, 128  # weighted sums in one search, and passes over each
 FEWEST_PROPOSALS = 32
 MISSES_PER_HIT, FREE_MISSES = 3, 8  # With more, the rest of a search's proposals are dropped.
 MOST_TRIED = 2**14
@@ -43,9 +44,10 @@ class Modelling(Tactic):
     misses: int = 0
     moves: int = FIRST_MOVES
     all_moves: int = 0
-    sums_left: int = SUMS
+    afresh: bool = True  # Every second search solves weighted sums, if it can.
     fruitless: int = 0  # searches in a row
     search_at: int = 0  # evaluations
+    refit_at: float = 0.0  # of the limits, which may be wrong just where the front meets them
 
     @classmethod
     def suited_to(cls, search: Search) -> Self | None:
@@ -73,10 +75,9 @@ class Modelling(Tactic):
         elif self._search_is_due(search):
             self._search(search, lane)
         elif self.samples and len(self.samples.answers) >= self.samples.next_fit:
-            poll = search.context.clock.poll
-            self.samples.fit(_levels(search), _recent(search), search.random, poll)
+            self.samples.fit(_recent(search), _fitting(search))
             self._forget_model()
-            self.fruitless, self.search_at, self.sums_left = 0, 0, SUMS
+            self.fruitless, self.search_at, self.afresh = 0, 0, True
             self.moves, self.tried = max(self.moves, FIRST_MOVES), []
         else:
             self._sample(search, lane)
@@ -103,16 +104,14 @@ class Modelling(Tactic):
         model, front = self._model(search), lane.front
         self.all_moves += self.moves
         self.hits = self.misses = 0
-        if self.sums_left and model.has_sums:
-            self.proposals = [self._solve_sum(search, lane, turn) for turn in range(self.sums_left)]
+        if self.afresh and model.has_sums:
+            self.proposals = [self._solve_sum(search, lane, turn) for turn in range(SUMS)]
         elif not front.violation:
             tried, poller = np.array(self.tried, np.uint64), search.context.clock.poller
-            rows, points = explore(
-                model.surrogate, model.margins, front, tried, self.moves, search.random, poller
-            )
+            rows, points = explore(model, front, tried, self.moves, search.random, poller)
             chosen = spread(points, max(FEWEST_PROPOSALS, len(front) // 2))
             self.proposals = list(rows[chosen[::-1]])
-        self.sums_left = 0 if self.sums_left else SUMS
+        self.afresh = not self.afresh
         if not self.proposals:
             self._review_search(search, front)
 
@@ -151,8 +150,13 @@ class Modelling(Tactic):
         self.fruitless = 0 if self.hits and not has_misled else self.fruitless + 1
         pause = int(FEWEST_PROPOSALS * (2 ** min(self.fruitless, 40) - 2))
         self.search_at = search.ledger.evaluations + pause
-        if has_misled and self.samples and self.samples.violation.is_exact:
-            self.samples.fit_limits(_levels(search), _recent(search), search.random)
+        if (
+            self.misses > FREE_MISSES
+            and self.samples
+            and search.ledger.evaluations >= self.refit_at
+        ):
+            self.refit_at = GROWTH * search.ledger.evaluations
+            self.samples.fit_limits(_recent(search), _fitting(search))
             self._forget_model()
 
     def _model(self, search: Search) -> StandIn:
@@ -173,6 +177,10 @@ class Modelling(Tactic):
 
 def _levels(search: Search) -> Levels:
     return Levels(search.sizes, search.variables.codec.ordered)
+
+
+def _fitting(search: Search) -> Fitting:
+    return Fitting(_levels(search), search.random, search.context.clock.poll)
 
 
 def _recent(search: Search) -> Cohort:
