@@ -133,7 +133,7 @@ def test_a_knapsack_is_solved_however_it_tells_of_excess_weight(form):
             return {"a": a, "b": b, "violation": excess}
         return (0, 0) if excess and form == "zero" else (a - 100 * excess, b - 100 * excess)
 
-    budget = 4000 if form == "zero" else 900
+    budget = 2000 if form == "zero" else 900
     result = solve(packed, variables=24, objectives=BOTH, max_evaluations=budget, seed=1)
     assert found(result) == pareto(most.items())
 
@@ -281,7 +281,7 @@ def test_a_checkpoint_notices_a_change_to_any_objective(tmp_path):
     changed = solve(lambda bits: (traps(bits)[0], 100), objectives=BOTH, **options)
     assert [trial.fitness[1] for trial in changed.front] == [100]
     for other in {"a": "maximize", "b": "minimize"}, dict(reversed(BOTH.items())), None:
-        with pytest.raises(SpecError, match="another objectives"):
+        with pytest.raises(SpecError, match="another set of objectives"):
             solve(traps, objectives=other, **options)
 
 

@@ -60,8 +60,8 @@ class NoisyFront(Front):
 
     def _forget_the_worst(self) -> None:
         means = list(self._means.values())
-        violations = [max(entry.answer.violation, 0.0) for entry in means]
-        order = np.lexsort([layers(points_of(means, self.objectives)), violations])
+        violations = np.maximum([entry.answer.violation for entry in means], 0.0)
+        order = np.lexsort((layers(points_of(means, self.objectives)), violations))
         kept = [*self.members(), *(means[place] for place in order[:CONTENDERS].tolist())]
         self._means = {entry.candidate: self._means[entry.candidate] for entry in kept}
         self._draws = {candidate: self._draws[candidate] for candidate in self._means}

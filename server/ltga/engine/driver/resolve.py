@@ -82,8 +82,8 @@ def _check_against(problem: Problem, settings: Settings) -> None:
 
 def _check_start(problem: Problem, start: Start) -> None:
     problem.variables.solution_of(start.solution)
-    is_checked = start.fitness is None or problem.objectives  # Settings checks several values.
-    for number in (0.0 if is_checked else start.fitness, start.violation):
+    fitness = None if problem.objectives else start.fitness  # Settings checks several values.
+    for number in (0.0 if fitness is None else fitness, start.violation):
         if not hasattr(number, "__float__") or not math.isfinite(number):
             raise SpecError(f"its fitness and violation must be finite numbers, not {number!r:.80}")
 

@@ -17,7 +17,7 @@ def recall(search: Search) -> tuple[list[Individual], list[Bytes]]:
     known, unknown = [], []
     for number, start in enumerate(search.settings.warm_start, 1):
         solution = search.context.variables.solution_of(start.solution)
-        if start.fitness is not None and isinstance(search.oracle, FrontOracle):
+        if isinstance(start.fitness, tuple) and isinstance(search.oracle, FrontOracle):
             entry = Entry(-number, solution.tobytes(), Answer.of(start.fitness, start.violation))
             if not search.is_quick and search.oracle.remember_entry(entry):
                 continue

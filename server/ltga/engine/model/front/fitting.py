@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.core.terms import Terms
 from ltga.engine.kernels.arrays import Doubles
 from ltga.engine.model.blas import one_thread
 from ltga.engine.model.regression.design import Design
 from ltga.engine.model.regression.levels import Levels
-from ltga.engine.model.regression.limits import fit_limits, fit_penalized, tables_of
+from ltga.engine.model.regression.limits import fit_boundary, fit_limits, fit_penalized, tables_of
 from ltga.engine.model.regression.quadratic import fit_all_pairs, samples_for_all_pairs
 from ltga.engine.model.regression.stepwise import fit_stepwise
 from ltga.engine.model.regression.tables import Fit, LeastSquares
@@ -98,16 +99,32 @@ class Sums:
             self.terms, *self.limits = _as_terms(design, weights, fitting.levels)
 
     def try_limits(self, design: Design, violations: Doubles, fitting: Fitting) -> None:
-        """After `fit`, for the violation. Tables stay if they explain more."""
-        has_tables = self.terms is not None and self.deviation > 0
-        if has_tables and self.is_exact:
-            return
+        """After `fit`, for the violation."""
+        if not (self._has_tables and self.is_exact):
+            with one_thread():
+                found = fit_limits(design, violations, self.limit_weights, fitting.random)
+            if found and self._take_limits(design, *found, fitting.levels):
+                self.limit_weights, self.deviation = found[0], _standardized(violations)[1]
+
+    def try_boundary(self, design: Design, is_allowed: NDArray[np.bool_], fitting: Fitting) -> None:
+        """After `fit`, for a violation that has no degrees."""
         with one_thread():
-            found = fit_limits(design, violations, self.limit_weights, fitting.random)
-        if found and not (has_tables and self.unexplained <= found[1]):
-            self.limit_weights, self.unexplained = found
-            self.terms, self.limits = None, _as_terms(design, found[0], fitting.levels)
-            self.deviation = _standardized(violations)[1]
+            found = fit_boundary(design, is_allowed)
+        if found and self._take_limits(design, *found, fitting.levels):
+            self.deviation = 0.0
+
+    @property
+    def _has_tables(self) -> bool:
+        return self.terms is not None and self.deviation > 0
+
+    def _take_limits(
+        self, design: Design, weights: Doubles, unexplained: float, levels: Levels
+    ) -> bool:
+        """Unless tables explain more."""
+        if is_better := not self._has_tables or unexplained < self.unexplained:
+            self.terms, self.limits = None, _as_terms(design, weights, levels)
+            self.unexplained = unexplained
+        return is_better
 
 
 def _standardized(answers: Doubles) -> tuple[Doubles, float]:

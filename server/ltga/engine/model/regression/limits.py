@@ -5,6 +5,7 @@ of the variance that it leaves unexplained.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltga.engine.kernels.arrays import Doubles
 from ltga.engine.model.regression.design import Design
@@ -14,6 +15,7 @@ MOST_SUMS, MOST_WEIGHTS = 6, 1024
 SAMPLES_PER_WEIGHT = 2
 WORTH_A_LIMIT = 0.7  # of the squared error, left by one more
 MOST_STEPS, STALLED = 30, 0.97
+RIDGE = 0.1
 SPLIT = 0.1  # of a weight's usual size, by which the halves of a limit start apart
 
 
@@ -22,7 +24,9 @@ def fit_limits(
 ) -> tuple[Doubles, float] | None:
     """The violation as the sum of the excesses."""
     samples, scale = _samples(design), violations.max()
-    if not (most := _most_sums(design, np.count_nonzero(violations))) or not np.ptp(violations):
+    if not (most := _most_sums(design, int(np.count_nonzero(violations)))) or not np.ptp(
+        violations
+    ):
         return None
     target = violations / scale
     if earlier is None:
@@ -45,6 +49,23 @@ def fit_penalized(
         return None
     slope = np.linalg.lstsq(samples, costs[:, np.newaxis])[0]
     return _grow(samples, costs, np.hstack([slope / 2, slope]), 1, most, random)
+
+
+def fit_boundary(design: Design, is_allowed: NDArray[np.bool_]) -> tuple[Doubles, float] | None:
+    """One limit, where answers say only whether it is kept: a support vector machine."""
+    samples, sides = _samples(design), np.where(is_allowed, -1.0, 1.0)
+    if not _most_sums(design, len(sides)) or not np.ptp(sides):
+        return None
+    is_near, ridge = np.ones(len(sides), np.bool_), RIDGE * np.eye(samples.shape[1])
+    for _ in range(MOST_STEPS):  # Newton's method, on the squared hinge loss
+        near = samples[is_near]
+        weights = np.linalg.solve(near.T @ near + ridge, sides[is_near] @ near)
+        leads = sides * (samples @ weights)
+        if np.array_equal(is_near, leads < 1) or leads.min() >= 1:
+            break
+        is_near = leads < 1
+    wrong = max(int((leads < 0).sum()), 1)
+    return weights[:, np.newaxis], wrong / (len(sides) * float(is_allowed.var()))
 
 
 def tables_of(design: Design, weights: Doubles) -> Tables:

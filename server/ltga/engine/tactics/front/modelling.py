@@ -28,7 +28,7 @@ HALF, MOST = 1.5, 6.0  # weights of sampling, against about 1.5 for all other ta
 # Moves on the model: in one search, and in all of them so far.
 FEWEST_MOVES, FIRST_MOVES, MOST_MOVES = 2**12, 2**16, 2**21
 FREE_MOVES, MOVES_PER_EVALUATION, WITH_TERMS = 2**22, 256, 8
-MOVES_PER_NEIGHBOUR = 32  # of a member of the front, at most
+MOVES_PER_NEIGHBOUR = 32  # of each member, at most; more while nothing is found
 SUMS, FEWEST_PASSES = 6, 128  # weighted sums in one search, and passes over each
 FEWEST_PROPOSALS = 32
 MISSES_PER_HIT, FREE_MISSES = 3, 8  # With more, the rest of a search's proposals are dropped.
@@ -144,9 +144,9 @@ class Modelling(Tactic):
     def _review_search(self, search: Search, front: Front) -> None:
         """A model that misleads is trusted only near the front. Any other is searched longer."""
         has_misled = self.misses > FREE_MISSES + MISSES_PER_HIT * self.hits
-        self.moves = self.moves // 4 if has_misled else self.moves * 3 // 2
-        most = min(MOVES_PER_NEIGHBOUR * search.moves * len(front), MOST_MOVES)
-        self.moves = max(min(self.moves, most), FEWEST_MOVES)
+        self.moves = self.moves // 4 if has_misled else 2 * self.moves
+        most = MOVES_PER_NEIGHBOUR * search.moves * len(front) << min(self.fruitless, 20)
+        self.moves = max(min(self.moves, most, MOST_MOVES), FEWEST_MOVES)
         self.fruitless = 0 if self.hits and not has_misled else self.fruitless + 1
         pause = int(FEWEST_PROPOSALS * (2 ** min(self.fruitless, 40) - 2))
         self.search_at = search.ledger.evaluations + pause
