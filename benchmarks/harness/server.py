@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2]))
+from tests.support.page import Site
 from tests.support.runs import ENDLESS, SMALL, wait_for_evaluations
 from tests.support.server import ServerProcess
 
-__all__ = ["ENDLESS", "SMALL", "ServerProcess", "wait_for_evaluations", "warm_server"]
+__all__ = ["ENDLESS", "SMALL", "ServerProcess", "Site", "wait_for_evaluations", "warm_server"]
 
 
 @contextlib.contextmanager
