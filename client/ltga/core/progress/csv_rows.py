@@ -39,9 +39,15 @@ class Csv(TextSink):
 
 
 def write_row(file: TextIO | TextSink, cells: Iterable[Any]) -> None:
+    write_rows(file, [cells])
+
+
+def write_rows(file: TextIO | TextSink, rows: Iterable[Iterable[Any]]) -> None:
     """Text stays text, even where a spreadsheet would take it for a formula."""
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
+    writer.writerows(
+        [_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
 
 
 def _as_text(cell: str) -> str:

@@ -1,10 +1,10 @@
 """Trials as the rows of a spreadsheet, and as JSON."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TextIO
 
-from ltga.core.progress.csv_rows import write_row
+from ltga.core.progress.csv_rows import write_row, write_rows
 from ltga.core.text import fields_of
 from ltga.core.trials.sequence import Trial
 
@@ -21,13 +21,8 @@ def write_csv(file: TextIO, trials: Sequence[Trial], *, untold: bool = False) ->
         names = ["id", *names[len(own) :]]
         blanks = [name for name in own if name not in ("id", "duration")]
     write_row(file, names + blanks)
-    write_trials(file, trials, [*names, *[None] * len(blanks)])
-
-
-def write_trials(file: TextIO, trials: Iterable[Trial], columns: Sequence[str | None]) -> None:
-    """The rows alone. A column that a trial lacks is blank."""
-    for trial in trials:
-        write_row(file, map(_cell, map(trial.row().get, columns)))
+    names += [None] * len(blanks)
+    write_rows(file, (map(csv_cell, map(trial.row().get, names)) for trial in trials))
 
 
 def json_of(trial: Trial) -> dict[str, Any]:
@@ -38,5 +33,5 @@ def json_of(trial: Trial) -> dict[str, Any]:
     return fields
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, list | dict) else value

@@ -1,8 +1,9 @@
 """A column of trials as an array, and the order that it puts them in."""
 
 import json
+import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def cells(column: Column, entries: Sequence[Entry], variables: Variables | None)
         case "duration", _:
             return np.array([answer.duration for answer in answers])
         case "value", int(place):
-            return _values(place, entries, variables)
+            return _sort_keys(place, entries, variables)
         case "extra", name:
             return _mixed([extra(each, name) for each in extras_of(entries)])
     values = np.array([answer.value for answer in answers])
@@ -76,6 +77,26 @@ def order(column: Cells, descending: bool, last: NDArray[np.bool_] | None = None
     return places[np.argsort((last | np.isnan(keys))[places], kind="stable")]
 
 
+def values_of(
+    entries: Sequence[Entry],
+    variables: Variables | None,
+    most: int | None,
+    shown: Callable[[Any], Any],
+) -> Iterable[Sequence[Any]]:
+    """For each entry, the first variables' values, with None for one that is inactive."""
+    if not (entries and variables and variables.named):
+        return [entry.candidate[:most] for entry in entries]
+    codec, columns = variables.codec, []
+    positions = zip(*[codec.positions(entry.candidate) for entry in entries], strict=True)
+    active = codec.active(_matrix(entries, variables)).T[:most].tolist()
+    for domain, column, are_active in zip(variables.domains, positions, active, strict=False):
+        distinct = {at: shown(domain[at]) for at in set(column)}
+        columns.append(
+            [distinct[at] if on else None for at, on in zip(column, are_active, strict=True)]
+        )
+    return zip(*columns, strict=True)
+
+
 def extras_of(entries: Sequence[Entry]) -> list[Any]:
     """One call for all, which is several times quicker."""
     parsed: list[Any] = json.loads(f"[{','.join(e.answer.extras or '{}' for e in entries)}]")
@@ -95,12 +116,13 @@ def extra(extras: Any, name: int | str | None) -> Any:
     return extras if name is None else None
 
 
-def cell(value: Any) -> float | str | None:
+def cell(value: object) -> float | str | None:
     """A number that a browser holds exactly, or else a text."""
     if isinstance(value, str):
         return value[:LONGEST_TEXT]
-    is_exact = type(value) is int and abs(value) <= 2**53
-    if value is None or is_exact or (type(value) is float and abs(value) < np.inf):
+    if value is None or (type(value) is int and abs(value) <= 2**53):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
         return value
     return json.dumps(value, ensure_ascii=False)[:LONGEST_TEXT]
 
@@ -110,16 +132,20 @@ def value_cell(value: Any) -> float | str | None:
     return cell("null" if value is None else value)
 
 
-def _values(place: int, entries: Sequence[Entry], variables: Variables | None) -> Cells:
+def _sort_keys(place: int, entries: Sequence[Entry], variables: Variables | None) -> Cells:
     if variables is None or not variables.named:
         return np.array([entry.candidate[place] for entry in entries], np.float64)
-    rows = np.frombuffer(b"".join([entry.candidate for entry in entries]), np.uint8)
-    rows, codec = rows.reshape(-1, variables.width), variables.codec
+    rows, codec = _matrix(entries, variables), variables.codec
     if isinstance(domain := variables.domains[place], Choice):
         keys = _ranks(list(map(value_cell, domain.plain_values)))[rows[:, place]]
     else:
         keys = codec.coordinates(rows)[:, place]
     return np.where(codec.active(rows)[:, place], keys, np.nan)
+
+
+def _matrix(entries: Sequence[Entry], variables: Variables) -> NDArray[np.uint8]:
+    joined = b"".join([entry.candidate for entry in entries])
+    return np.frombuffer(joined, np.uint8).reshape(-1, variables.width)
 
 
 def _mixed(values: list[Any]) -> Cells:

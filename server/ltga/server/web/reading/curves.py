@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ltga.core.pareto import hypervolume
 from ltga.core.trials.front import measures
 from ltga.core.update import Update
-from ltga.server.web.reading.columns import ID, VIOLATION, Places, value_cell
+from ltga.server.web.reading.columns import ID, VIOLATION, Places, value_cell, values_of
 from ltga.server.web.reading.index import Reading, opened
 
 MOST_STEPS, MOST_DOTS = 400, 1000
@@ -31,18 +31,12 @@ def front(path: Path) -> dict[str, Any]:
     with opened(path) as reading:
         trials, ids = reading.trials, [entry.id for entry in reading.front]
         others = _sample(np.flatnonzero((trials[VIOLATION] == 0) & ~np.isin(trials[ID], ids)))
-        names = reading.names(MOST_VALUES)
+        values = values_of(reading.front, reading.index.variables, MOST_VALUES, value_cell)
         return {
+            "names": reading.names(MOST_VALUES),
             "points": [
-                {
-                    "id": entry.id,
-                    "fitness": entry.answer.values,
-                    "values": [
-                        [names[place], value_cell(value)]
-                        for place, value in reading.values(entry, len(names)).items()
-                    ],
-                }
-                for entry in reading.front
+                {"id": entry.id, "fitness": entry.answer.values, "values": list(own)}
+                for entry, own in zip(reading.front, values, strict=True)
             ],
             "others": [trials[column][others].tolist() for column in reading.index.fitness],
         }

@@ -1,16 +1,17 @@
 """Trials as CSV, a block at a time."""
 
 import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ltga.core.errors import LtgaError
 from ltga.core.log.records import Edition
-from ltga.core.progress.csv_rows import write_row
+from ltga.core.progress.csv_rows import write_rows
 from ltga.core.trials.entry import Entry, unpack
-from ltga.core.trials.sequence import Trial, describe
-from ltga.core.trials.table import write_trials
-from ltga.server.web.reading.columns import ID, extra_names
+from ltga.core.trials.sequence import Trial
+from ltga.core.trials.table import csv_cell
+from ltga.server.web.reading.columns import ID, extra, extra_names, extras_of, values_of
 from ltga.server.web.reading.index import Reading, opened
 
 
@@ -18,7 +19,7 @@ class Rest(NamedTuple):
     """What remains of a download. It ends where the log did at its start."""
 
     edition: tuple[int, Edition]
-    columns: list[str]
+    extras: list[str | None]  # their names
     only_failed: bool
     first_id: int
     last_id: int
@@ -28,16 +29,14 @@ def begin(path: Path, which: str) -> tuple[bytes, Rest | None]:
     """`which` is all, failed or front."""
     with opened(path) as reading:
         rows, index = reading.rows(which), reading.index
-        extras = {name: None for part in rows.parts for name in extra_names(rows.entries_of(part))}
-        values = dict.fromkeys(reading.names(2**63))
-        named = {name: None for name in extras if name is not None}
-        columns = list(Trial(0, [], values, extras=named, objectives=index.objectives.names).row())
-        columns += ["extras"] * (None in extras and "extras" not in columns)
-        write_row(header := io.StringIO(), columns)
+        found = (name for part in rows.parts for name in extra_names(rows.entries_of(part)))
+        extras = list(dict.fromkeys(found))
+        own = Trial(0, [], dict.fromkeys(reading.names(None)), objectives=index.objectives.names)
+        titles = [*own.row(), *("extras" if name is None else f"extras.{name}" for name in extras)]
         if rows is not reading.trials:
-            return header.getvalue().encode() + _csv(reading, list(rows.entries()), columns), None
-        rest = Rest((index.number, index.edition), columns, which == "failed", 0, int(rows[ID][-1]))
-        return header.getvalue().encode(), rest
+            return _csv([titles, *_rows(reading, list(rows.entries()), extras)]), None
+        edition = index.number, index.edition
+        return _csv([titles]), Rest(edition, extras, which == "failed", 0, int(rows[ID][-1]))
 
 
 def go_on(path: Path, rest: Rest) -> tuple[bytes, Rest | None]:
@@ -46,17 +45,32 @@ def go_on(path: Path, rest: Rest) -> tuple[bytes, Rest | None]:
         if (number, reading.index.edition) != rest.edition:
             raise LtgaError("the run's objective changed during the download")
         block = next(reading.file.blocks(number, rest.first_id), None)
-        entries = unpack(block.data) if block else reading.file.recent(number)
-        wanted = [entry for entry in entries if rest.first_id <= entry.id <= rest.last_id]
-        wanted = [entry for entry in wanted if entry.answer.has_failed or not rest.only_failed]
-        text = _csv(reading, wanted, rest.columns)
+        wanted = [
+            entry
+            for entry in (unpack(block.data) if block else reading.file.recent(number))
+            if rest.first_id <= entry.id <= rest.last_id
+            and (not rest.only_failed or entry.answer.has_failed)
+        ]
+        text = _csv(_rows(reading, wanted, rest.extras))
     if block and block.last_id < rest.last_id:
         return text, rest._replace(first_id=block.last_id + 1)
     return text, None
 
 
-def _csv(reading: Reading, entries: list[Entry], columns: list[str]) -> bytes:
-    variables, names = reading.index.variables, reading.index.objectives.names
-    trials = (Trial.of(entry, describe(variables, entry.candidate), names) for entry in entries)
-    write_trials(text := io.StringIO(), trials, columns)
+def _rows(reading: Reading, entries: list[Entry], names: list[str | None]) -> Iterator[list[Any]]:
+    """As `Trial.row` has them, in a fifth of the time."""
+    blanks = [None] * len(reading.index.goals)
+    values = values_of(entries, reading.index.variables, None, csv_cell)
+    for entry, own, extras in zip(entries, values, extras_of(entries), strict=True):
+        answer = entry.answer
+        if answer.has_failed:
+            outcome = [*blanks, 0.0, answer.cause]
+        else:
+            outcome = [*answer.values, max(0.0, answer.violation), ""]
+        named = [csv_cell(extra(extras, name)) for name in names]
+        yield [entry.id, *outcome, answer.duration, *own, *named]
+
+
+def _csv(rows: Iterable[list[Any]]) -> bytes:
+    write_rows(text := io.StringIO(), rows)
     return text.getvalue().encode()

@@ -154,21 +154,13 @@ class Reading:
             return self.trials
         return self._rows_of(self.front if which == "front" else self.progress.kept)
 
-    def names(self, most: int) -> list[str]:
+    def names(self, most: int | None) -> list[str]:
         """Of the first variables."""
         variables = self.index.variables
         if variables and variables.named:
             return variables.plain_names[:most]
         count = len(variables or next((entry.candidate for entry in self.progress.kept), b""))
-        return [f"x{place}" for place in range(min(count, most))]
-
-    def values(self, entry: Entry, most: int) -> dict[int, Any]:
-        """Of the active ones among the first variables, by place."""
-        variables = self.index.variables
-        if not (variables and variables.named):
-            return dict(enumerate(entry.candidate[:most]))
-        active = variables.active_values(list(entry.candidate))
-        return {place: value for place, value in active.items() if place < most}
+        return [f"x{place}" for place in range(count)[:most]]
 
     def _rows_of(self, entries: Sequence[Entry]) -> Rows:
         return Rows(self.file, self.index, [Part(len(entries), entries=list(entries))])

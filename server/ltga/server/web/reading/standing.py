@@ -37,7 +37,9 @@ def standing(path: Path) -> Overview:
             solution, values = describe(index.variables, best.candidate)
             run.set_values(values, solution)
         if index.objectives and run.hypervolume is None:
-            measured = measures(reading.front, index.objectives, settings.get("reference") or {})
+            measured = measures(
+                reading.front, index.objectives, reading.settings.get("reference") or {}
+            )
             run.front_size, run.hypervolume = measured["front_size"], measured["hypervolume"]
         reason = findings.stop_reason
         if reading.study:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from ltga.server.web.reading.columns import (
     extra_names,
     order,
     value_cell,
+    values_of,
 )
 from ltga.server.web.reading.index import Reading, Rows, opened
 
@@ -44,9 +46,12 @@ def table(path: Path, which: str, sort: str, descending: bool, page: int) -> dic
             places = places[has_failed[places]]
         page = min(page, max(len(places) - 1, 0) // PAGE)
         shown = rows.at(places[page * PAGE :][:PAGE])
+        values = values_of(shown, index.variables, MOST_VARIABLES, value_cell)
         return {
             "columns": [{"key": column.key, "label": label} for column, label in labels.items()],
-            "rows": [_row(reading, entry, list(labels)) for entry in shown],
+            "rows": [
+                _row(reading, *pair, list(labels)) for pair in zip(shown, values, strict=True)
+            ],
             "sort": column.key,
             "descending": descending,
             "page": page,
@@ -86,7 +91,7 @@ def _columns(reading: Reading, rows: Rows) -> dict[Column, str]:
     return columns
 
 
-def _row(reading: Reading, entry: Entry, columns: list[Column]) -> list[Any]:
+def _row(reading: Reading, entry: Entry, values: Sequence[Any], columns: list[Column]) -> list[Any]:
     answer = entry.answer
     found: dict[Column, Any] = {ID: entry.id, DURATION: answer.duration}
     if answer.has_failed:
@@ -94,7 +99,6 @@ def _row(reading: Reading, entry: Entry, columns: list[Column]) -> list[Any]:
     else:
         found |= zip(reading.index.fitness, answer.values, strict=False)
         found[VIOLATION] = max(answer.violation, 0.0)
-    for place, value in reading.values(entry, MOST_VARIABLES).items():
-        found[Column("value", place)] = value_cell(value)
+    found |= {Column("value", place): value for place, value in enumerate(values)}
     extras = json.loads(answer.extras or "{}")
     return [cell(extra(extras, c.which) if c.kind == "extra" else found.get(c)) for c in columns]

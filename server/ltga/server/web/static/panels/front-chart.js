@@ -6,16 +6,16 @@ import { color } from "../theme.js";
 
 const titled = ([name, direction]) => `${name} (${direction})`;
 
-function described({ id, fitness, values }, objectives, label) {
+function described({ id, fitness, values }, objectives, { names, label }) {
   const measures = objectives.map(([name], at) => `<b>${plain(name)} ${number(fitness[at])}</b>`);
-  const given = values.map(([name, value]) => `${plain(name)}: ${plain(cell(value))}`);
+  const given = values.flatMap((value, at) => (value == null ? [] : `${plain(names[at])}: ${plain(cell(value))}`));
   return [`${label ? `${plain(label)}, trial` : "Trial"} ${id}`, ...measures, ...given].join("<br>");
 }
 
 /** Each front is as the server gives it, with the name of a colour in `series`, and perhaps a `label`. */
 export function frontChart(fronts, objectives, x, y) {
   const isWhole = objectives.length === 2;
-  const traces = fronts.flatMap(({ points, others, series, label }) => [
+  const traces = fronts.flatMap(({ points, others, series, names, label }) => [
     others && { x: others[x], y: others[y], mode: "markers", marker: { size: 5, color: color("faint"), opacity: 0.35 }, hoverinfo: "skip" },
     {
       x: points.map((point) => point.fitness[x]),
@@ -25,7 +25,7 @@ export function frontChart(fronts, objectives, x, y) {
       line: { shape: x === 0 ? "hv" : "vh", width: 1.5, color: color(series) },
       marker: { size: 8, color: color(series), line: { width: 1, color: color("card") } },
       hoverinfo: "text",
-      hovertext: points.map((point) => described(point, objectives, label)),
+      hovertext: points.map((point) => described(point, objectives, { names, label })),
     },
   ]);
   const all = fronts.flatMap((front) => front.points);
@@ -45,7 +45,7 @@ function around(values, direction) {
 }
 
 /** Each objective has an upright axis with its best at the top, and each point is a line across. */
-export function parallelChart({ points }, objectives) {
+export function parallelChart({ points, names }, objectives) {
   const ends = objectives.map(([, direction], at) => {
     const values = points.map((point) => point.fitness[at]), rising = [Math.min(...values), Math.max(...values)];
     return direction === "maximize" ? rising : rising.reverse();
@@ -61,7 +61,7 @@ export function parallelChart({ points }, objectives) {
     marker: { size: 5 },
     opacity: Math.max(0.25, Math.min(0.9, 4 / Math.sqrt(points.length))),
     hoverinfo: "text",
-    hovertext: across((point) => described(point, objectives)),
+    hovertext: across((point) => described(point, objectives, { names })),
   };
   const mark = (x, y, value) => ({ x, y, text: number(value, 3), showarrow: false, yshift: y ? 14 : -14, font: { color: color("ink") } });
   return {
