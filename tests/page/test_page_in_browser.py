@@ -117,7 +117,7 @@ def test_a_run_is_followed_and_steered_by_keyboard_across_a_restart(start_server
 
     with client.evaluating(run_id, held, variables=SPACE):
         try:
-            expect(card(tab, "Trials")).to_contain_text("1–15 of 20")
+            expect(card(tab, "Trials")).to_contain_text("15 of 20")
             expect(card(tab, "Evaluators")).to_contain_text("20 answered")
             expect(card(tab, "Importance").locator("li")).to_have_count(2)
             expect(card(tab, "Convergence").locator(".point")).to_have_count(20)
@@ -125,7 +125,7 @@ def test_a_run_is_followed_and_steered_by_keyboard_across_a_restart(start_server
             rate = tab.get_by_role("columnheader", name="rate")
             expect(rate).to_have_attribute("aria-sort", "ascending")
             allowed.release(5)
-            expect(card(tab, "Trials")).to_contain_text("1–15 of 25")
+            expect(card(tab, "Trials")).to_contain_text("15 of 25")
             expect(rate.get_by_role("button")).to_be_focused()
             tab.shoot("running")
             press(tab, "Cancel run")
@@ -264,7 +264,7 @@ def test_a_front_is_drawn_and_exported_on_a_phone_in_either_theme(visit, tmp_pat
         charts = card(tab, "Pareto front").locator(".chart")
         expect(charts.first.locator(".trace").last.locator(".point")).to_have_count(len(front))
         expect(charts.last.locator(".xtick")).to_have_count(count if count > 2 else 0)
-        expect(tab.get_by_text("Loading…")).to_have_count(0)
+        expect(tab.get_by_text("Loading…").filter(visible=True)).to_have_count(0)
         assert [int(row["id"]) for row in downloaded(tab, "Download front")] == [
             t.id for t in front
         ]

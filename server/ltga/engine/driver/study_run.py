@@ -30,7 +30,7 @@ from ltga.engine.accounts.individual import FAILED, Individual
 from ltga.engine.accounts.ledger import UNLIMITED, Ledger, Stop, Tally
 from ltga.engine.accounts.on_demand import OnDemandTurns
 from ltga.engine.driver.assembly import assemble
-from ltga.engine.driver.checkpoint import Snapshot
+from ltga.engine.driver.checkpoint import Pacer, Snapshot
 from ltga.engine.driver.front_reporter import reporter_for
 from ltga.engine.driver.learned import provide_tree
 from ltga.engine.driver.resuming import BEST_STARTS
@@ -66,6 +66,7 @@ class StudyRun(Driver):
         super().__init__(setup, None, clock, reporter_for(setup, clock, on_update, reported))
         limits = replace(self.ledger.limits, patience=None, gives_up=False)
         self.ledger = Ledger(len(self.variables), limits, Tally())
+        self.findings_pacer = Pacer(0.0)  # A process may live for a single call.
         self._origin, self._turns = origin, OnDemandTurns(self._between_turns)
         self._requests: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._plate: Future[dict[int, bytes]] | None = None  # the ask that is being filled

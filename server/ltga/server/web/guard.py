@@ -26,6 +26,7 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 CALLER = web.RequestKey("caller", Caller)
 
 # Plotly adds its rules to a style element that it leaves empty. This is the hash of no text.
+# Its one other style sheet is for maps, and the browser refuses that with a line in its console.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 HEADERS = {
     "Content-Security-Policy": (
@@ -66,7 +67,9 @@ class Guard:
         except LtgaError as error:
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             return _refusal(status, str(error))
-        except (web.HTTPException, ConnectionError):
+        except web.HTTPException as error:
+            return _refusal(error.status, error.reason)
+        except ConnectionError:
             raise
         except Exception:
             event("server error", level=logging.ERROR, trace=traceback.format_exc())

@@ -76,7 +76,10 @@ class ServedRuns:
 
 def _listed(run: run_pb2.Run) -> Overview:
     state, plugin = str(read_field(run, "state")), run.problem.plugin
-    problem = f"{plugin} {run.problem.instance_name}".strip()
+    # The file of a function's or a study's run only lists its variables.
+    problem = (
+        plugin if plugin in ("remote", STUDY) else f"{plugin} {run.problem.instance_name}".strip()
+    )
     overview = Overview(
         run.id, run.name, run.owner, state, problem, run.create_time.ToDatetime(UTC)
     )

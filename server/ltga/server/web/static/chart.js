@@ -18,6 +18,7 @@ export const axis = (title, more) => ({
   title: { text: plain(title, 50), standoff: 10 },
   gridcolor: color("line"),
   zeroline: false,
+  ticklabelstandoff: 4,
   automargin: true,
   exponentformat: "SI",
   minexponent: 5,

@@ -55,5 +55,5 @@ export const stopReason = (run) => STOP_REASONS[run.stop_reason];
 export function best(run) {
   if (run.best == null) return NONE;
   if (run.violation > 0) return "infeasible";
-  return hasSeveralObjectives(run) ? `front of ${count(run.front_size)}` : number(run.best, 8);
+  return hasSeveralObjectives(run) ? `front of ${count(run.front_size)}` : number(run.best, 7);
 }

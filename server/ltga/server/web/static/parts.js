@@ -16,7 +16,8 @@ export const empty = (title, ...text) => h("p.empty", null, title && h("strong",
 
 export const failure = (title, error) => h("p.empty.failure", { role: "alert" }, h("strong", null, title), sentence(error.message));
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+/** A first word that is a setting's name stays as it is. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.!?]$/, "$&.");
 
 export const note = (...text) => h("p.note", null, text);
 

@@ -2,7 +2,7 @@
 
 import { call, Unreachable } from "./api.js";
 
-const TICK = 250, PAUSE = 1000, PATIENCE = 15_000; // milliseconds
+const TICK = 250, PAUSE = 1000, PATIENCE = 30_000; // milliseconds
 const COST_FACTOR = 4; // An answer that was slow is not asked for again for so many times as long.
 
 /**

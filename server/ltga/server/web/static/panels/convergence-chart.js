@@ -6,7 +6,7 @@ import { count, number } from "../format.js";
 import { checkbox, choice } from "../parts.js";
 import { color } from "../theme.js";
 
-const SHOWN_SHARE = 0.85; // of the trials, so that a few very bad ones do not flatten the rest
+const SHOWN_SHARE = 0.75; // of the trials, so that a few very bad ones do not flatten the rest
 const MARGIN = 0.06;
 
 const haveTimes = (curves) => curves.every((curve) => curve.seconds);

@@ -25,7 +25,7 @@ function row({ name, origin, program, answered, busy_seconds: busy }) {
   return h(
     "li",
     null,
-    h("div.heading", null, h("span.strong", null, clip(name || origin)), badge(busy == null ? "idle" : "working")),
+    h("div.line", null, h("span.strong", null, clip(name || origin)), badge(busy == null ? "idle" : "working")),
     h("small.facts", null, facts.filter(Boolean).map((fact) => h("bdi", null, fact))),
   );
 }

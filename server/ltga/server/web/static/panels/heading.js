@@ -40,7 +40,7 @@ function tiles(run) {
   return [
     several
       ? tile("Points on the front", count(run.front_size), run.front_size ? `hypervolume ${number(run.hypervolume, 4)}` : remark)
-      : tile(`Best fitness (${direction})`, h("span", { title: run.best }, number(run.best, 8)), remark),
+      : tile(`Best fitness (${direction})`, h("span", { title: run.best }, number(run.best, 7)), remark),
     tile("Evaluations", count(run.evaluations), budget && `of ${count(budget)}`, budget && run.evaluations / budget),
     tile("Failed", count(run.failed_evaluations), share),
     run.pending == null

@@ -3,7 +3,7 @@ import { card, pairs } from "../parts.js";
 
 export function settingsPanel() {
   const panel = card("Settings");
-  panel.element.classList.add("whole");
+  panel.element.classList.add("brief");
 
   function update(run) {
     panel.element.hidden = !run.settings.length;

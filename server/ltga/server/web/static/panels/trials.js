@@ -6,6 +6,8 @@ import { fill, h } from "../dom.js";
 import { cell, count, hasSeveralObjectives, isLive } from "../format.js";
 import { button, card, choice, clip, empty, note, scrolling } from "../parts.js";
 
+const TONES = { id: "faint", fitness: "strong", duration: "faint", error: "bad" };
+
 export function trialsPanel(page) {
   const panel = card("Trials");
   const query = () => new URLSearchParams(["which", "sort", "descending", "page"].map((name) => [name, parameter(name)]));
@@ -40,13 +42,11 @@ export function trialsPanel(page) {
 }
 
 function grid({ columns, rows, sort, descending }, sortBy) {
-  const classes = columns.map(({ key }, at) =>
-    [key !== "error" && rows.every((row) => typeof row[at] !== "string") && "number", key.startsWith("fitness") && "strong", key === "error" && "bad", key === "id" && "faint"].filter(Boolean).join(" "),
-  );
+  const classes = columns.map(({ key }) => TONES[key.split(".")[0]]);
   const head = columns.map(({ key, label }, at) =>
     h(
       "th",
-      { scope: "col", class: classes[at], "data-key": key, "aria-sort": key === sort && (descending ? "descending" : "ascending") },
+      { scope: "col", "data-key": key, "aria-sort": key === sort && (descending ? "descending" : "ascending") },
       h("button", { type: "button", onclick: () => sortBy(key) }, clip(label)),
     ),
   );
