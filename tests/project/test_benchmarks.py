@@ -20,6 +20,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
         ("imperfect.py cost --size 20 --evaluations 100", "LABS"),
         ("tactics.py black-box --row trap-100 --seeds 1", "trap-100"),
         ("ordered.py --task sphere --seeds 1 --no-peer", "sphere"),
+        ("page.py --runs 60 --trials 5000", "the whole download"),
         ("reading.py --terms 1000 --format CNF", "CNF"),
         ("remote.py --seconds 0.1 --repeats 1", "whole run, parallelism 512"),
         ("samplers.py --objective flags --trials 5 --seeds 1", "flags"),

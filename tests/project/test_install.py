@@ -18,6 +18,10 @@ def run(folder, *command):
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*")}
+
+
 def wheel_with_oldest_dependencies(folder):
     run(folder, sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -40,6 +44,8 @@ def test_an_installed_copy_solves_a_file_and_runs_the_demo(requirements, tmp_pat
     run(tmp_path, python, "-m", "pip", "install", "--quiet", *wanted)
 
     assert list(tmp_path.glob("env/lib/*/site-packages/ltga/v1/optimizer.proto"))
+    [page] = tmp_path.glob("env/lib/*/site-packages/ltga/server/web/static")
+    assert files_in(page) == files_in(ROOT / "server/ltga/server/web/static")
 
     # A ring of odd length: every edge but one can be cut.
     edges = "".join(f"{vertex} {vertex % 101 + 1} 1\n" for vertex in range(1, 102))

@@ -53,7 +53,8 @@ class ViewedFiles:
             overview = await self.reader(standing, path)
         except (LtgaError, OSError) as error:
             overview = Overview(state="unreadable", error=str(error))
-        return replace(overview, id=run_id, name=str(path))
+        has_namesake = sum(other.name == path.name for other in self._paths.values()) > 1
+        return replace(overview, id=run_id, name=str(path) if has_namesake else path.name)
 
 
 def _id_of(path: Path) -> str:

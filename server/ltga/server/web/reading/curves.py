@@ -15,7 +15,8 @@ from ltga.server.web.reading.index import Reading, opened
 
 MOST_STEPS, MOST_DOTS = 400, 1000
 MOST_VALUES = 12  # of each point of a front
-HYPERVOLUMES = 30  # that are measured afresh, where no history has them
+# A short run's history has few hypervolumes, from a moving reference, so they are measured anew.
+HYPERVOLUMES, MOST_MEASURED = 50, 1000  # the second, of trials
 
 
 def curves(path: Path) -> dict[str, Any]:
@@ -48,14 +49,13 @@ def _objective(reading: Reading, place: int) -> dict[str, Any]:
     is_feasible = trials[VIOLATION] == 0
     told = [] if index.objectives else [u for u in history if u.best_fitness is not None]
     steps = [(u.evaluations, u.best_fitness) for u in told if not u.best_violation]
-    # The history is saved only now and then, and a study has none. The trials tell the rest,
+    # The history is coarse and saved late, and a study has none. The trials tell the rest,
     # unless they are noisy, when the best draw says little.
     if not (steps and reading.settings.get("noisy")):
-        known, best = (steps[-1][0], steps[-1][1] * sign) if steps else (0, -np.inf)
-        signed = np.where(is_feasible, values * sign, -np.inf)[known:]
-        before = np.maximum.accumulate(np.concatenate([[best], signed]))[:-1]
-        better = known + np.flatnonzero(signed > before)
+        better = _records(np.where(is_feasible, values * sign, -np.inf))
         steps += zip((better + 1).tolist(), values[better].tolist(), strict=True)
+        steps.sort(key=lambda step: step[0])
+        steps = [steps[at] for at in _records(np.array([value for _, value in steps]) * sign)]
     dots = _sample(np.flatnonzero(is_feasible))
     return _curve(reading, list(index.goals)[place], bool(sign > 0), steps) | {
         "dots": {
@@ -71,8 +71,10 @@ def _objective(reading: Reading, place: int) -> dict[str, Any]:
 def _hypervolume(reading: Reading) -> dict[str, Any]:
     index, trials = reading.index, reading.trials
     steps = [(u.evaluations, u.hypervolume) for u in reading.progress.history if u.hypervolume]
-    if not steps and reading.front:
-        given = reading.settings.get("reference") or {}
+    is_exact = len(trials) <= MOST_MEASURED and not reading.settings.get("noisy")
+    if len(trials) and reading.front and (is_exact or not steps):
+        latest = dict(zip(index.goals, reading.progress.latest.reference, strict=False))
+        given = latest or reading.settings.get("reference") or {}
         corner = measures(reading.front, index.objectives, given)["reference"] * index.signs
         points = np.column_stack([trials[column] for column in index.fitness]) * index.signs
         points[trials[VIOLATION] != 0] = -np.inf
@@ -98,6 +100,11 @@ def _curve(
         "seconds": _seconds(reading.progress.history, counts),
         "values": values.tolist(),
     }
+
+
+def _records(signed: NDArray[Any]) -> Places:
+    """Of the values that are greater than all before."""
+    return np.flatnonzero(signed > np.maximum.accumulate(np.append(-np.inf, signed))[:-1])
 
 
 def _spread(counts: NDArray[Any], most: int) -> Places:

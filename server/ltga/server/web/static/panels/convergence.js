@@ -34,5 +34,5 @@ function caption({ dots }) {
 
 function nothing(run) {
   if (run.violation > 0) return empty("No feasible solution", isLive(run) ? "The curve begins with the first." : "Every candidate broke a constraint.");
-  return isLive(run) ? empty("No result yet", "The curve begins with the first answer.") : empty("No result", "The run ended without a curve.");
+  return isLive(run) ? empty("No result yet", "The curve begins with the first answer.") : empty("No result", "No evaluation gave a fitness.");
 }

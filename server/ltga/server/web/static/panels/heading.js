@@ -21,7 +21,7 @@ export function heading(run, session, changed) {
     : button("Continue", () => askToContinue(run, changed), { "data-key": "action", class: "primary" });
   const title = h("div.title", null, h("h1", null, h("bdi", null, nameOf(run))), badge(run.state));
   const notice = run.state === "interrupted" ? INTERRUPTED : run.notice;
-  const failed = run.state === "failed" ? "The run failed. " : "The file cannot be read. ";
+  const failed = run.state === "failed" ? "The run failed: " : "The file cannot be read: ";
   return [
     h("div.heading", null, h("div", null, title, h("p.facts", null, facts.filter(Boolean))), run.may_change && action),
     Boolean(run.error) && h("p.alert.failure", { role: "alert", "data-key": "error" }, h("strong", null, failed), run.error),

@@ -15,7 +15,7 @@ export function listView(main, signal, session) {
   const search = h("input.search", {
     type: "search",
     value: parameter("search"),
-    placeholder: "Search name, owner, problem or state",
+    placeholder: "Search runs",
     "aria-label": "Search runs",
     "aria-keyshortcuts": "/",
     maxlength: 200,
