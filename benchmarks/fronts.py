@@ -16,12 +16,22 @@ import click
 import moocore
 import numpy as np
 from harness import front_optimizers as optimizers
-from harness.front_tasks import Task, feature_selection, knapsack, landscape, max_cut, nk, traps
+from harness.front_tasks import (
+    Task,
+    feature_selection,
+    knapsack,
+    landscape,
+    max_cut,
+    nk,
+    repaired_knapsack,
+    traps,
+)
 from harness.markdown import print_table
 
 CHEAP = {
     "nk-2x50-k4": partial(nk, 2, 50, 4),
     "nk-3x100-k2": partial(nk, 3, 100, 2),
+    "nk-2x200-k2": partial(nk, 2, 200, 2),
     "nk-2x200-k4": partial(nk, 2, 200, 4),
     "maxcut-3x50-degree6": partial(max_cut, 3, 50, 6),
     "maxcut-2x100-complete": partial(max_cut, 2, 100, 99),
@@ -29,6 +39,7 @@ CHEAP = {
     "knapsack-2x50-1limit": partial(knapsack, 2, 50, 1),
     "knapsack-3x100-3limits": partial(knapsack, 3, 100, 3),
     "knapsack-2x200-2limits": partial(knapsack, 2, 200, 2),
+    "knapsack-2x100-repaired": partial(repaired_knapsack, 2, 100),
 }
 COSTLY = {
     "llvm-passes": partial(landscape, "llvm-passes"),

@@ -91,6 +91,20 @@ def knapsack(objectives: int, bits: int, limits: int, seed: int) -> Task:
     return Task(bits, objectives, partial(_knapsacks, profits, weights, weights.sum(axis=0) / 2))
 
 
+def repaired_knapsack(objectives: int, bits: int, seed: int) -> Task:
+    """With their repair: items are dropped until the rest fit, the least profit by weight first."""
+    task = knapsack(objectives, bits, 1, seed)
+    profits, weights, capacity = task.answer.args
+    order = np.argsort(-(profits / weights).max(axis=1))
+
+    def answer(solution: np.ndarray) -> np.ndarray:
+        kept = solution.copy()
+        kept[order[(solution[order] * weights[order, 0]).cumsum() > capacity]] = 0
+        return task.answer(kept)
+
+    return Task(bits, objectives, answer)
+
+
 def landscape(name: str, seed: int) -> Task:
     stored = np.load(LANDSCAPES / f"{name}.npz")
     variables, directions = (json.loads(str(stored[key])) for key in ("variables", "objectives"))

@@ -236,6 +236,24 @@ def test_a_run_without_limits_stalls_though_its_front_is_endless():
     assert (result.front[0].fitness, result.front[-1].fitness) == ((1, -1), (0, 0))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("noisy", [False, True])
+def test_neither_thinning_nor_luck_keeps_a_run_from_stalling(monkeypatch, noisy):
+    monkeypatch.setattr(front_module, "MAX_FRONT", 20)
+    monkeypatch.setattr(front_module, "MOST_MEMBERS", 2000 if noisy else 50)
+    random = np.random.default_rng(0)
+
+    def plane(point):
+        x, y = point.values()
+        return np.array([x, y, -x - y]) + noisy * random.normal(0, 0.1, 3)
+
+    space, objectives = {"x": Real(0, 1), "y": Real(0, 1)}, dict.fromkeys("abc", "maximize")
+    assert (
+        solve(plane, variables=space, objectives=objectives, noisy=noisy, seed=1).evaluations
+        < 50_000
+    )
+
+
 def test_updates_add_up_to_the_front():
     updates, front = [], {}
     options = {"max_evaluations": 1200, "seed": 1, "on_update": updates.append}
@@ -283,6 +301,31 @@ def test_a_checkpoint_notices_a_change_to_any_objective(tmp_path):
     for other in {"a": "maximize", "b": "minimize"}, dict(reversed(BOTH.items())), None:
         with pytest.raises(SpecError, match="another set of objectives"):
             solve(traps, objectives=other, **options)
+
+
+def test_a_checkpoint_of_terms_is_continued_unless_any_of_its_trials_has_changed(tmp_path):
+    def run(evaluations, bonus=None, **options):
+        terms = [Term([at], [0, at + 1], objective="a") for at in range(12)]
+        terms += [Term([at], [1, 0], objective="b") for at in range(12)]
+        terms += [Term(range(12), lambda *bits: list(bits) == bonus, objective="b")]
+        problem = additive_problem(12, terms, objectives=BOTH)
+        file = tmp_path / "run.ltga"
+        return solve(problem, checkpoint=file, max_evaluations=evaluations, seed=1, **options)
+
+    run(10)
+    result = run(60, parallelism=2)
+    assert (len(result.trials), len(result.front)) == (60, 13)
+    with pytest.raises(SpecError, match="another problem"):
+        run(80, bonus=result.trials[5].solution)
+
+
+def test_a_noisy_study_asks_for_members_of_its_front_again():
+    with Study(variables=8, objectives=BOTH, noisy=True, max_evaluations=150, seed=1) as study:
+        while plate := study.ask(5):
+            study.tell({trial.id: traps(np.array(trial.solution)) for trial in plate})
+        result = study.result()
+    asked = [trial.solution for trial in result.trials]
+    assert len(asked) <= 150 and min(asked.count(one.solution) for one in result.front) > 1
 
 
 def test_warm_starts_join_the_front():

@@ -15,6 +15,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
     ("command", "last_row"),
     [
         ("checkpoints.py --evaluations 500", "resuming with other lanes"),
+        ("fronts.py traps --bits 20 --seeds 1", "traps-20"),
         ("hard.py set-up --row 100 --seconds 0.1", "100"),
         ("imperfect.py counts --row trap-20 --flaw noise --seeds 1", "trap-20"),
         ("imperfect.py cost --size 20 --evaluations 100", "LABS"),

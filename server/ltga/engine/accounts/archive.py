@@ -42,19 +42,19 @@ class Archive(NamedTuple):
         return -1
 
     def admit(self, point: Doubles) -> int:
-        """For a point without a rival. It drops those that it dominates, and gives its slot."""
-        for place in range(self.filling.members - 1, -1, -1):
+        """A point without a rival takes the first free slot, and drops those it dominates."""
+        last = self.filling.members
+        slot, self.filling.members = self.slots[last], last + 1
+        for objective in range(len(point)):
+            self.columns[objective, last] = point[objective]
+        for place in range(last - 1, -1, -1):
             objective = 0
             while objective < len(point) and self.columns[objective, place] <= point[objective]:
                 objective += 1
             if objective == len(point):
                 self.filling.members -= 1
                 self.swap_places(place, self.filling.members)
-        place = self.filling.members
-        self.filling.members += 1
-        for objective in range(len(point)):
-            self.columns[objective, place] = point[objective]
-        return int(self.slots[place])
+        return int(slot)
 
     def swap_places(self, one: int, other: int) -> None:
         self.slots[one], self.slots[other] = self.slots[other], self.slots[one]

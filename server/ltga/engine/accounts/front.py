@@ -15,21 +15,22 @@ from ltga.core.pareto import best_first, spread
 from ltga.core.trials.entry import Entry
 from ltga.core.trials.front import points_of
 from ltga.engine.accounts.archive import Archive, archive_of
-from ltga.engine.accounts.rays import RAYS, Rays, extend, rays_to, slopes_of
+from ltga.engine.accounts.rays import RAYS, Rays, extend, rays_to, slopes_of, volume
 from ltga.engine.kernels.arrays import Bytes, Doubles, Longs
 from ltga.engine.kernels.compile import kernel
 
-MOST_MEMBERS, MOST_BYTES = 4 * MAX_FRONT, 2**27  # When it is full, it is thinned to half.
+MOST_MEMBERS = 4 * MAX_FRONT  # When it is full, it is thinned to half.
 NEW_RAYS_AFTER = 0.1  # of gain, or of the members replaced or added; the corner has then moved
 PLACE_GAIN = 0.002  # Shared among the members, for a point that no ray happens to meet.
-NOTABLE_GAIN = 0.001
 _BEATEN, _EQUAL = -1.0, -2.0
 
 
 class Front:
+    notable_gain = 0.001  # of the hypervolume
+
     def __init__(self, objectives: Objectives, width: int) -> None:
         self.objectives = objectives
-        self.capacity = max(min(MOST_MEMBERS, MOST_BYTES // width), 2 * MAX_FRONT + 2)
+        self.capacity = MOST_MEMBERS
         self.violation = math.inf  # of every member
         self.changes = 0
         self.advances = 0  # changes that matter enough to keep a run from stalling
@@ -67,16 +68,17 @@ class Front:
         point = self._signs * answer.values
         if (violation := max(answer.violation, 0.0)) < self.violation:
             self.violation, self.worst, self._most_members = violation, point, 1
-            self.advances += 1
             self._hold([entry])
+            self._note_advance()
             return NEW_RAYS_AFTER
+        self._entries[self._archive.slots[len(self)]] = entry  # in case Ctrl-C comes next
         slot, gain = _offer(self._archive, self.rays, point)
         if gain == _BEATEN:
             return 0.0
         self._latest[slot] = entry.candidate
         if gain == _EQUAL:
             return 0.0
-        self._entries[slot], self.worst = entry, np.minimum(self.worst, point)
+        self.worst = np.minimum(self.worst, point)
         self._note_change(gain)
         return gain + PLACE_GAIN / len(self)
 
@@ -121,9 +123,12 @@ class Front:
         size = len(self)
         self.changes += 1
         self._unnoted_gain += gain
-        if self._unnoted_gain >= NOTABLE_GAIN or self._most_members < size <= MAX_FRONT:
-            self._unnoted_gain, self._most_members = 0.0, max(size, self._most_members)
-            self.advances += 1
+        if self._most_members < size <= MAX_FRONT:
+            self._note_advance()
+        elif self._unnoted_gain >= self.notable_gain:
+            self._unnoted_gain = 0.0  # It may only have won back what thinning or luck took away.
+            if self.rays.volumes.sum() >= (1 + self.notable_gain) * volume(self.rays, self._noted):
+                self._note_advance()
         self._drift += gain + 1 / (2 * size)
         if size == self.capacity:
             members, self._is_thinned = self.members(), True
@@ -131,9 +136,13 @@ class Front:
         elif self._drift >= NEW_RAYS_AFTER:
             self._aim_rays()
 
+    def _note_advance(self) -> None:
+        self._most_members, self._noted = max(len(self), self._most_members), self.points.copy()
+        self.advances += 1
+
     def _hold(self, entries: list[Entry]) -> None:
-        self._archive = archive_of(points_of(entries, self.objectives), self.capacity)
-        self._entries = dict(enumerate(entries))  # by slot
+        archive = archive_of(points_of(entries, self.objectives), self.capacity)
+        self._archive, self._entries = archive, dict(enumerate(entries))  # by slot
         self._latest = {slot: entry.candidate for slot, entry in self._entries.items()}
         if entries:
             self.changes += 1

@@ -17,6 +17,8 @@ REDRAWN_SHARE = 0.25  # of the members; after so many redraws they are chosen an
 
 
 class NoisyFront(Front):
+    notable_gain = 0.02  # Luck alone keeps bringing smaller ones.
+
     def __init__(self, objectives: Objectives, width: int) -> None:
         super().__init__(objectives, width)
         self._means: dict[bytes, Entry] = {}  # Each has the id of its first draw.

@@ -42,6 +42,13 @@ def rays_to(columns: Doubles, slots: Longs, slopes: Doubles, worst: Doubles) -> 
     return rays
 
 
+def volume(rays: Rays, points: Doubles) -> float:
+    """Of other points, in the units of `rays.volumes.sum()`."""
+    others = rays._replace(volumes=np.zeros_like(rays.volumes), leaders=rays.leaders.copy())
+    _extend_to_each(others, points, np.arange(len(points)))
+    return float(others.volumes.sum())
+
+
 @inlined
 def extend(rays: Rays, point: Doubles, slot: int) -> float:
     """Gives the share of the volume that the point adds."""
@@ -54,10 +61,10 @@ def extend(rays: Rays, point: Doubles, slot: int) -> float:
             lengths[ray] = min(lengths[ray], height * slopes[ray])
     gain = total = 0.0
     for ray in range(len(lengths)):
-        volume = lengths[ray] ** len(point)
-        if volume >= rays.volumes[ray]:
-            gain += volume - rays.volumes[ray]
-            rays.volumes[ray], rays.leaders[ray] = volume, slot
+        own = lengths[ray] ** len(point)
+        if own >= rays.volumes[ray]:
+            gain += own - rays.volumes[ray]
+            rays.volumes[ray], rays.leaders[ray] = own, slot
         total += rays.volumes[ray]
     return gain / total if gain else 0.0
 

@@ -117,11 +117,13 @@ class Resumption:
         return best_distinct(
             lambda: carrier.allowed(chain(earlier, self._entries(first_id))),
             BEST_STARTS,
-            self._maximize,
+            self._settings.objectives or self._maximize,
         )
 
     def _witnesses(self, carrier: Carrier, leaders: list[Entry]) -> list[Entry]:
         """The best, which may be reported, and the first and last, which are least like it."""
+        if self._problem.other_terms:  # Their log is kept, and all of it is quickly checked.
+            return list(carrier.allowed(self._entries()))
         ends = self._entries(), reversed([*self._entries(self._saved.log.next_id - LAST_ENTRIES)])
         answered = ((entry for entry in end if not entry.answer.error) for end in ends)
         others = (entry for end in answered for entry in islice(carrier.allowed(end), 1))

@@ -89,7 +89,7 @@ class FrontOracle(Oracle):
 
 
 class NoisyFrontOracle(FrontOracle):
-    """The search sees a candidate's first draw. Members of the front are drawn again."""
+    """The search sees a candidate's latest draw. Members of the front are drawn again."""
 
     front: NoisyFront
 
