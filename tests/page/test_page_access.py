@@ -1,6 +1,7 @@
 """The page admits whom the gRPC service admits, and no other site."""
 
 import os
+import signal
 import socket
 import ssl
 import subprocess
@@ -173,6 +174,7 @@ def test_the_page_stays_on_loopback_without_tls_and_tokens(tmp_path):
         serve(ServerOptions(listen="127.0.0.1:0", web="0.0.0.0:0", data=str(tmp_path)))
 
 
+@pytest.mark.slow
 def test_where_users_cannot_be_told_apart_a_viewer_makes_up_a_token(checkpoint):
     code = "import socket, ltga.cli; del socket.AF_NETLINK; ltga.cli.main()"
     with viewing(checkpoint, command=["-c", code]) as site:
@@ -182,6 +184,15 @@ def test_where_users_cannot_be_told_apart_a_viewer_makes_up_a_token(checkpoint):
         children = psutil.Process(site.process.pid).children()
         site.process.kill()
         assert children and wait_until(lambda: all(map(is_gone, children)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_viewer_ends_quietly(checkpoint, number):
+    with viewing(checkpoint) as site:
+        assert site.get("runs")["runs"][0]["name"] == "run.ltga"
+        site.process.send_signal(number)
+        assert (site.process.wait(), site.process.stderr.read()) == (0, "")
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,15 @@
 
 import csv
 import io
+import json
 import math
 import random
 import shutil
 
 import pytest
+from tests.support.stored_checkpoints import ARCHIVES
 
+from ltga.core.errors import LtgaError
 from ltga.core.log import log
 from ltga.core.log.file import CheckpointFile, remove_checkpoint
 from ltga.core.trials.table import write_csv
@@ -209,3 +212,33 @@ def test_charts_are_thinned_but_keep_their_ends(tmp_path):
     assert len(curve["values"]) <= 11 and (curve["values"][0], curve["values"][-1]) == (0, 39)
     assert curve["evaluations"] == [value + 1 for value in curve["values"]]
     assert 4 <= len(curve["dots"]["ids"]) <= 8 and curve["dots"]["of"] == 40
+
+
+def everything_of(path):
+    for read in (curves.curves, curves.front, table.errors, model.structure, model.importance):
+        read(path)
+    return standing(path), table.table(path, "all", "value.1", True, 0), rows_of(downloaded(path))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_checkpoints_are_shown_and_left_as_they_are(tmp_path, version):
+    shutil.unpack_archive(ARCHIVES / f"{version}.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    for name in ("function", "noisy", "terms", "black-box"):
+        before = (path := tmp_path / name).read_bytes()
+        run, page, rows = everything_of(path)
+        assert run.best == expected[name][0] == curves.curves(path)["curves"][0]["values"][-1]
+        assert page["total"] == len(rows) > 0 and path.read_bytes() == before
+
+
+def test_a_damaged_checkpoint_is_refused_or_read_rightly(tuned, tmp_path):
+    whole, draw, refusals = tuned[0].read_bytes(), random.Random(1), 0
+    expected = downloaded(tuned[0])
+    for number in range(12):
+        at = draw.choice([at for at in range(len(whole)) if whole[at]])
+        (path := tmp_path / str(number)).write_bytes(whole[:at] + b"\0" + whole[at + 1 :])
+        try:
+            assert standing(path).best == tuned[1].best_fitness and downloaded(path) == expected
+        except LtgaError as error:
+            refusals += "cannot be used" in str(error)
+    assert refusals

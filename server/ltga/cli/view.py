@@ -1,4 +1,6 @@
+import contextlib
 import os
+import signal
 import sys
 import threading
 import webbrowser
@@ -8,6 +10,7 @@ from typing import Any
 import click
 
 from ltga.cli.options import parameter_options
+from ltga.cli.signals import on_termination
 from ltga.cli.terminal import say, show
 from ltga.server import ServerOptions
 from ltga.server.options import SERVER_OPTIONS
@@ -50,7 +53,9 @@ def view(checkpoints: tuple[Path, ...], opens: bool | None, **options: Any) -> N
             # Some browsers hold their caller until they are closed.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    viewing.view(checkpoints, ServerOptions(**options), announce)
+    on_termination(signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        viewing.view(checkpoints, ServerOptions(**options), announce)
 
 
 def _is_at_a_desktop() -> bool:

@@ -162,15 +162,17 @@ class Store:
 
         return await self._database.read(events)
 
+    async def latest(self, run_id: str) -> tuple[run_pb2.Update, run_pb2.Update]:
+        """The last update, and the one that brought the best solution so far."""
+        return await self._database.read(lambda db: _latest(db, run_id))
+
     async def reported(self, run_id: str) -> bytes:
         """The last update, with the best solution so far."""
 
         def reported(db: Connection) -> bytes:
-            (progress,) = _row(db, "SELECT progress FROM runs WHERE id = ?", run_id)
-            latest, best = run_pb2.Update.FromString(progress), updates.last_improvement(db, run_id)
-            if latest.HasField("best_fitness"):
-                latest.best_solution.extend(best.best_solution)
-                latest.best_values.extend(best.best_values)
+            latest, best = _latest(db, run_id)
+            latest.best_solution.extend(best.best_solution)
+            latest.best_values.extend(best.best_values)
             return latest.SerializeToString()
 
         return await self._database.read(reported)
@@ -224,6 +226,13 @@ def _run(listed: bytes, progress: bytes = b"", result: bytes | None = None) -> r
     if result is not None:
         run.result.ParseFromString(result)
     return run
+
+
+def _latest(db: Connection, run_id: str) -> tuple[run_pb2.Update, run_pb2.Update]:
+    (progress,) = _row(db, "SELECT progress FROM runs WHERE id = ?", run_id)
+    latest = run_pb2.Update.FromString(progress)
+    has_best = latest.HasField("best_fitness")
+    return latest, updates.last_improvement(db, run_id) if has_best else run_pb2.Update()
 
 
 def _listed(db: Connection, run_id: str) -> run_pb2.Run:

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs
 
 from aiohttp import web
 
+from ltga.client.endpoint import is_loopback
 from ltga.client.errors import (
     AccessError,
     ForbiddenError,
@@ -57,7 +58,9 @@ class Guard:
 
     def __init__(self, gate: Gate, host: str) -> None:
         self._gate = gate
-        self._names = {"localhost", host.lower(), socket.gethostname().lower()}
+        self._names = {"localhost", host.lower()}
+        if not is_loopback(f"{host}:0"):
+            self._names.add(socket.gethostname().lower())
 
     @web.middleware
     async def admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -41,10 +41,8 @@ class ServedRuns:
         run = await self._runs.get(run_id)
         best: run_pb2.Result | run_pb2.Update = run.result
         if not run.HasField("result"):
-            best = run_pb2.Update.FromString(await self._store.reported(run_id))
-            run.progress.CopyFrom(best)  # The fitness must be that of the solution that is shown.
-            run.progress.ClearField("best_solution")
-            run.progress.ClearField("best_values")
+            latest, best = await self._store.latest(run_id)
+            run.progress.CopyFrom(latest)  # The fitness must be that of the solution that is shown.
         overview = _listed(run)
         # A solution may have millions of values, which only protobuf may touch on this loop.
         first = run_pb2.Update(best_values=best.best_values[:MOST_VALUES])

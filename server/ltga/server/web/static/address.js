@@ -7,6 +7,12 @@ export function address() {
 
 export const parameter = (name) => address().query.get(name) ?? "";
 
+/** What a control calls to keep its value in the address. */
+export const setter = (name, changed) => (value) => {
+  setParameters({ [name]: value === true ? 1 : value });
+  changed();
+};
+
 /** Without a new entry in the browser's history. An empty value removes its parameter. */
 export function setParameters(changes) {
   const { parts, query } = address();

@@ -27,7 +27,10 @@ export const runPath = (id, part) => `runs/${encodeURIComponent(id)}${part ? `/$
 
 /** With a `body` it changes something. */
 export async function call(path, { body, signal, as = token() } = {}) {
-  const headers = { "Content-Type": "application/json", ...(as && { Authorization: `Bearer ${as}` }) };
+  const headers = {
+    "Content-Type": "application/json",
+    ...(as && { Authorization: `Bearer ${as}` }),
+  };
   const sent = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, signal };
   let response, answer;
   try {
@@ -46,10 +49,18 @@ export async function call(path, { body, signal, as = token() } = {}) {
 }
 
 /** Only a form can both keep the token out of the address and let the browser stream to disk. */
-export function download(id, which) {
+export async function download(id, which) {
+  // A form that fails would take the user away from the page, which tells of the fault itself.
+  if (!(await call(runPath(id)).catch(() => null))) return;
   const form = Object.assign(document.createElement("form"), { method: "post", hidden: true });
   form.action = `api/${runPath(id, `download?which=${which}`)}`;
-  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "token", value: token() ?? "" }));
+  form.append(
+    Object.assign(document.createElement("input"), {
+      type: "hidden",
+      name: "token",
+      value: token() ?? "",
+    }),
+  );
   document.body.append(form);
   form.submit();
   form.remove();

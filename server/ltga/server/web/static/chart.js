@@ -70,7 +70,12 @@ function usualLayout() {
     plot_bgcolor: color("card"),
     showlegend: false,
     hovermode: "closest",
-    hoverlabel: { bgcolor: color("wash"), bordercolor: color("edge"), align: "left", font: { ...font, color: color("ink") } },
+    hoverlabel: {
+      bgcolor: color("wash"),
+      bordercolor: color("edge"),
+      align: "left",
+      font: { ...font, color: color("ink") },
+    },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // A finger scrolls the page.
   };
 }

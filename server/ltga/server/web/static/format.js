@@ -9,7 +9,12 @@ const STOP_REASONS = {
   stalled: "stopped improving",
   exhausted: "accounted for every candidate",
 };
-const UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1]];
+const UNITS = [
+  ["d", 86400],
+  ["h", 3600],
+  ["min", 60],
+  ["s", 1],
+];
 
 export const NONE = "–";
 
@@ -39,7 +44,8 @@ export function duration(seconds) {
 export function ago(time) {
   const seconds = (Date.now() - Date.parse(time)) / 1000;
   if (seconds < 60) return "just now";
-  if (seconds > 7 * 86400) return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+  if (seconds > 7 * 86400)
+    return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
   const [unit, length] = UNITS.find(([, length]) => seconds >= length);
   return `${Math.floor(seconds / length)} ${unit} ago`;
 }

@@ -12,7 +12,8 @@ import { signInView } from "./views/sign-in.js";
 import { watch } from "./watch.js";
 
 const main = document.querySelector("main");
-let session = null, leaving = new AbortController();
+let session = null,
+  leaving = new AbortController();
 
 /** Ends the present view. A view gets an empty `main`, and works until its signal aborts. */
 function show(view, ...more) {
@@ -37,7 +38,10 @@ function setSession(given) {
   const isSignedIn = Boolean(given?.takes_tokens);
   fill(
     document.querySelector("#account"),
-    isSignedIn && [h("span.faint", null, clip(given.name)), button("Sign out", signOut, { class: "quiet" })],
+    isSignedIn && [
+      h("span.faint", null, clip(given.name)),
+      button("Sign out", () => askForToken(""), { class: "quiet" }),
+    ],
   );
 }
 
@@ -64,11 +68,9 @@ function askForToken(why) {
   show(signInView, why, start);
 }
 
-function signOut() {
-  askForToken("");
-}
-
-server.addEventListener("refused", () => askForToken(token() ? "the token is no longer accepted" : ""));
+server.addEventListener("refused", () =>
+  askForToken(token() ? "the token is no longer accepted" : ""),
+);
 server.addEventListener("connection", ({ detail: isConnected }) => {
   document.body.classList.toggle("disconnected", !isConnected);
   fill(document.querySelector("#connection"), !isConnected && "Disconnected. Trying again…");

@@ -2,7 +2,9 @@
 
 import { call, Unreachable } from "./api.js";
 
-const TICK = 250, PAUSE = 1000, PATIENCE = 30_000; // milliseconds
+const TICK = 250,
+  PAUSE = 1000,
+  PATIENCE = 30_000; // milliseconds
 const COST_FACTOR = 4; // An answer that was slow is not asked for again for so many times as long.
 
 /**
@@ -10,13 +12,20 @@ const COST_FACTOR = 4; // An answer that was slow is not asked for again for so 
  * With `always` it needs no prompting, and takes a long silence for a lost connection.
  */
 export function watch(signal, path, { show, fail, always = false }) {
-  let latest = 0, isBusy = false, isStale = always, restUntil = 0;
+  let latest = 0,
+    isBusy = false,
+    isStale = always,
+    restUntil = 0;
 
   async function reload() {
-    const turn = ++latest, began = performance.now();
+    const turn = ++latest,
+      began = performance.now();
     const until = always ? AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]) : signal;
     [isBusy, isStale] = [true, always];
-    const [answer, error] = await call(path(), { signal: until }).then((got) => [got], (error) => [null, error]);
+    const [answer, error] = await call(path(), { signal: until }).then(
+      (got) => [got],
+      (error) => [null, error],
+    );
     if (turn !== latest || signal.aborted) return;
     const now = performance.now();
     [isBusy, restUntil] = [false, now + Math.max(PAUSE, error ? 0 : COST_FACTOR * (now - began))];
@@ -26,7 +35,8 @@ export function watch(signal, path, { show, fail, always = false }) {
   }
 
   function tick() {
-    if (isStale && !isBusy && !(latest && document.hidden) && performance.now() >= restUntil) reload();
+    if (isStale && !isBusy && !(latest && document.hidden) && performance.now() >= restUntil)
+      reload();
   }
 
   const timer = setInterval(tick, TICK);

@@ -13,19 +13,48 @@ const LIMITS = {
 };
 
 export function askToCancel(run, changed) {
-  const text = h("p", null, h("bdi.strong", null, nameOf(run)), " keeps its best so far, and can be continued later.");
+  const text = h(
+    "p",
+    null,
+    h("bdi.strong", null, nameOf(run)),
+    " keeps its best so far, and can be continued later.",
+  );
   const send = () => call(runPath(run.id, "cancel"), { body: {} });
-  ask("Cancel this run?", text, h("button.danger", null, "Cancel run"), "Keep it going", send, changed);
+  ask(
+    "Cancel this run?",
+    text,
+    h("button.danger", null, "Cancel run"),
+    "Keep it going",
+    send,
+    changed,
+  );
 }
 
 export function askToContinue(run, changed) {
   const names = Object.keys(LIMITS).filter((name) => name !== "max_seconds" || !run.is_study);
   const fields = names.map((name) =>
-    h("label", null, LIMITS[name], h("input", { name, value: proposed(run, name), placeholder: "none", autocomplete: "off" })),
+    h(
+      "label",
+      null,
+      LIMITS[name],
+      h("input", { name, value: proposed(run, name), placeholder: "none", autocomplete: "off" }),
+    ),
   );
-  const text = h("p.faint", null, "Limits count from the run’s very beginning. An empty field lifts its limit.");
-  const send = (form) => call(runPath(run.id, "continue"), { body: Object.fromEntries(new FormData(form)) });
-  ask("Continue this run", [text, fields], h("button.primary", null, "Continue"), "Close", send, changed);
+  const text = h(
+    "p.faint",
+    null,
+    "Limits count from the run’s very beginning. An empty field lifts its limit.",
+  );
+  const send = (form) =>
+    call(runPath(run.id, "continue"), { body: Object.fromEntries(new FormData(form)) });
+  ask(
+    "Continue this run",
+    [text, fields],
+    h("button.primary", null, "Continue"),
+    "Close",
+    send,
+    changed,
+  );
 }
 
 /** Under the limit that ended it, the run would end again at once. */
@@ -36,8 +65,20 @@ function proposed(run, name) {
 
 function ask(title, content, confirm, refusal, send, changed) {
   const problem = h("p.bad", { role: "alert" });
-  const buttons = h("div.buttons", null, button(refusal, () => dialog.close()), confirm);
-  const form = h("form.form", { onsubmit: submit }, h("h2", null, title), content, problem, buttons);
+  const buttons = h(
+    "div.buttons",
+    null,
+    button(refusal, () => dialog.close()),
+    confirm,
+  );
+  const form = h(
+    "form.form",
+    { onsubmit: submit },
+    h("h2", null, title),
+    content,
+    problem,
+    buttons,
+  );
   const dialog = h("dialog", { "aria-label": title }, form);
 
   async function submit(event) {

@@ -1,6 +1,6 @@
 // The best so far against evaluations or time, of one run or of several.
 
-import { parameter, setParameters } from "../address.js";
+import { parameter, setter } from "../address.js";
 import { axis, plain } from "../chart.js";
 import { count, number } from "../format.js";
 import { checkbox, choice } from "../parts.js";
@@ -22,24 +22,38 @@ function scales(curves) {
 
 export function scaleControls(curves, changed) {
   const { against, logX, logY } = scales(curves);
-  const setting = (name) => (value) => (setParameters({ [name]: value === true ? 1 : value }), changed());
   return [
-    checkbox("Log x", logX, setting("logx")),
-    arePositive(curves) && checkbox("Log y", logY, setting("logy")),
-    haveTimes(curves) && choice("Horizontal axis", [["evaluations", "Evaluations"], ["seconds", "Seconds"]], against, setting("against")),
+    checkbox("Log x", logX, setter("logx", changed)),
+    arePositive(curves) && checkbox("Log y", logY, setter("logy", changed)),
+    haveTimes(curves) &&
+      choice(
+        "Horizontal axis",
+        [
+          ["evaluations", "Evaluations"],
+          ["seconds", "Seconds"],
+        ],
+        against,
+        setter("against", changed),
+      ),
   ];
 }
 
 /** Each curve is as the server gives it, with the name of a colour in `series`, and a `label`. */
 export function convergenceChart(curves, layout) {
   const { against, logX, logY } = scales(curves);
-  const [first] = curves, name = curves.every((curve) => curve.name === first.name) ? first.name : "best";
+  const [first] = curves,
+    name = curves.every((curve) => curve.name === first.name) ? first.name : "best";
   const range = first.dots?.values.length ? bulk(first, logY) : undefined;
   return {
     label: `${name} against ${against}. ${curves.map((curve) => `${curve.label}: ${number(curve.values.at(-1))}`).join("; ")}`,
-    traces: curves.flatMap((curve) => [curve.dots && dots(curve, against), line(curve, against)]).filter(Boolean),
+    traces: curves
+      .flatMap((curve) => [curve.dots && dots(curve, against), line(curve, against)])
+      .filter(Boolean),
     layout: {
-      xaxis: axis(against, logX ? { type: "log", dtick: 1 } : { type: "linear", rangemode: "nonnegative" }),
+      xaxis: axis(
+        against,
+        logX ? { type: "log", dtick: 1 } : { type: "linear", rangemode: "nonnegative" },
+      ),
       yaxis: axis(name, { type: logY ? "log" : "linear", range }),
       uirevision: `${name} ${against} ${logX} ${logY}`,
       ...layout,
@@ -54,7 +68,10 @@ function line(curve, against) {
     mode: curve.values.length > 1 ? "lines" : "markers",
     line: { shape: "hv", width: 2.5, color: color(curve.series) },
     hoverinfo: "text",
-    hovertext: curve.values.map((value, at) => `${plain(curve.label)}<br><b>${number(value, 10)}</b> after ${count(curve.evaluations[at])} evaluations`),
+    hovertext: curve.values.map(
+      (value, at) =>
+        `${plain(curve.label)}<br><b>${number(value, 10)}</b> after ${count(curve.evaluations[at])} evaluations`,
+    ),
   };
 }
 
@@ -65,7 +82,9 @@ function dots({ dots }, against) {
     mode: "markers",
     marker: { size: 5, color: color("faint"), opacity: 0.4 },
     hoverinfo: "text",
-    hovertext: dots.values.map((value, at) => `Trial ${dots.ids[at]}<br><b>${number(value, 10)}</b>`),
+    hovertext: dots.values.map(
+      (value, at) => `Trial ${dots.ids[at]}<br><b>${number(value, 10)}</b>`,
+    ),
   };
 }
 
@@ -74,8 +93,11 @@ function bulk({ dots, values, maximize }, isLog) {
   const scaled = (list) => (isLog ? list.filter((value) => value > 0).map(Math.log10) : list);
   const bestFirst = scaled(dots.values).toSorted((a, b) => (maximize ? b - a : a - b));
   const best = [...scaled(values.slice(-1)), ...bestFirst.slice(0, 1)];
-  const usual = bestFirst[Math.floor(SHOWN_SHARE * bestFirst.length)], far = usual + (usual - best[0]);
-  if (usual === best[0] || !(maximize ? bestFirst.at(-1) < far : bestFirst.at(-1) > far)) return undefined;
-  const low = Math.min(...best, far), high = Math.max(...best, far);
+  const usual = bestFirst[Math.floor(SHOWN_SHARE * bestFirst.length)],
+    far = usual + (usual - best[0]);
+  if (usual === best[0] || !(maximize ? bestFirst.at(-1) < far : bestFirst.at(-1) > far))
+    return undefined;
+  const low = Math.min(...best, far),
+    high = Math.max(...best, far);
   return [low - MARGIN * (high - low), high + MARGIN * (high - low)];
 }

@@ -8,10 +8,22 @@ export function importancePanel(page) {
   function show({ shares }) {
     if (!shares.length) {
       const when = isLive(page.run) ? "Not known yet" : "Not known";
-      return fill(panel.content, empty(when, "It is estimated for a Python or remote function, from ten more answers than there are variables."));
+      return fill(
+        panel.content,
+        empty(
+          when,
+          "It is estimated for a Python or remote function, from ten more answers than there are variables.",
+        ),
+      );
     }
     const row = ([name, share]) =>
-      h("li", null, clip(name), h("progress", { value: share / shares[0][1], "aria-hidden": "true" }), h("span.number.faint", null, percent(share)));
+      h(
+        "li",
+        null,
+        clip(name),
+        h("progress", { value: share / shares[0][1], "aria-hidden": "true" }),
+        h("span.number.faint", null, percent(share)),
+      );
     fill(
       panel.content,
       note("Each variable’s share of the changes in fitness."),

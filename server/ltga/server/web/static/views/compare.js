@@ -14,23 +14,34 @@ export const MOST_COMPARED = 8;
 
 export function compareView(main, signal) {
   const ids = [...new Set(address().parts.slice(1))].filter(Boolean).slice(0, MOST_COMPARED);
-  const lines = chart(signal), points = chart(signal);
+  const lines = chart(signal),
+    points = chart(signal);
   const convergence = card("Convergence", { lasting: lines.element });
-  const fronts = card("Pareto fronts", { lasting: points.element }), legend = card("Runs");
+  const fronts = card("Pareto fronts", { lasting: points.element }),
+    legend = card("Runs");
   const members = ids.map((id, place) => follow(signal, { id, series: `series-${place}` }, show));
 
   function show() {
     const drawn = members.filter((member) => member.curve?.values.length);
-    const curves = drawn.map(({ run, curve, series }) => ({ ...curve, series, label: nameOf(run), dots: null }));
+    const curves = drawn.map(({ run, curve, series }) => ({
+      ...curve,
+      series,
+      label: nameOf(run),
+      dots: null,
+    }));
     fill(convergence.controls, curves.length > 0 && scaleControls(curves, show));
     lines.draw(curves.length ? () => convergenceChart(curves, { height: 400 }) : null);
     const goals = new Set(curves.map((curve) => `${curve.name} ${curve.maximize}`));
     const isLoading = members.some((member) => !member.curve && !member.error);
     fill(
       convergence.content,
-      !curves.length && (isLoading ? empty("", "Loading…") : empty("Nothing to draw", "None of these runs has a feasible result.")),
+      !curves.length &&
+        (isLoading
+          ? empty("", "Loading…")
+          : empty("Nothing to draw", "None of these runs has a feasible result.")),
       goals.size > 1 && note("These runs differ in what they measure, or in its direction."),
-      goals.has("hypervolume true") && note("Hypervolumes can be compared only if the runs were given the same reference."),
+      goals.has("hypervolume true") &&
+        note("Hypervolumes can be compared only if the runs were given the same reference."),
     );
     showFronts();
     fill(legend.content, scrolling("Runs", table(members)));
@@ -38,16 +49,32 @@ export function compareView(main, signal) {
 
   function showFronts() {
     const having = members.filter((member) => member.front?.points.length);
-    const alike = having.filter(({ run }) => String(run.objectives) === String(having[0].run.objectives));
-    const each = alike.map(({ run, front, series }) => ({ ...front, others: null, series, label: nameOf(run) }));
+    const alike = having.filter(
+      ({ run }) => String(run.objectives) === String(having[0].run.objectives),
+    );
+    const each = alike.map(({ run, front, series }) => ({
+      ...front,
+      others: null,
+      series,
+      label: nameOf(run),
+    }));
     fronts.element.hidden = !each.length;
     points.draw(each.length ? () => frontChart(each, alike[0].run.objectives, 0, 1) : null);
-    fill(fronts.content, alike.length < having.length && note("Runs with other objectives than the first are left out."));
+    fill(
+      fronts.content,
+      alike.length < having.length &&
+        note("Runs with other objectives than the first are left out."),
+    );
   }
 
   document.title = "Comparison · ltga";
   main.append(
-    h("div", null, h("h1", null, "Comparison"), h("p.facts", null, h("a", { href: "#/" }, "All runs"))),
+    h(
+      "div",
+      null,
+      h("h1", null, "Comparison"),
+      h("p.facts", null, h("a", { href: "#/" }, "All runs")),
+    ),
     convergence.element,
     fronts.element,
     legend.element,
@@ -57,14 +84,22 @@ export function compareView(main, signal) {
 
 /** Keeps the member's `run`, `curve`, `front` and `error` up to date. */
 function follow(signal, member, changed) {
-  const take = (news) => (Object.assign(member, news), changed());
+  const take = (news) => {
+    Object.assign(member, news);
+    changed();
+  };
   const fail = (error) => take({ error });
-  const part = (name, read) => watch(signal, () => runPath(member.id, name), { fail, show: (got) => take(read(got)) });
+  const part = (name, read) =>
+    watch(signal, () => runPath(member.id, name), { fail, show: (got) => take(read(got)) });
   const curves = part("curves", (got) => ({ curve: got.curves[0], error: null }));
   const front = part("front", (got) => ({ front: got }));
 
   function show(run) {
-    const hasMoved = member.error || isLive(run) || run.state !== member.run?.state || run.evaluations !== member.run.evaluations;
+    const hasMoved =
+      member.error ||
+      isLive(run) ||
+      run.state !== member.run?.state ||
+      run.evaluations !== member.run.evaluations;
     if (hasMoved) curves.invalidate();
     if (hasMoved && hasSeveralObjectives(run)) front.invalidate();
     take({ run });
@@ -90,7 +125,19 @@ function table(members) {
             h("td.number.wide-only", null, duration(run.seconds)),
           ],
     );
-  const head = [["", h("span.unseen", null, "Colour")], ["", "Name"], ["", "State"], [".number", "Best"], [".number.wide-only", "Evaluations"], [".number.wide-only", "Time"]];
+  const head = [
+    ["", h("span.unseen", null, "Colour")],
+    ["", "Name"],
+    ["", "State"],
+    [".number", "Best"],
+    [".number.wide-only", "Evaluations"],
+    [".number.wide-only", "Time"],
+  ];
   const labels = head.map(([classes, label]) => h(`th${classes}`, { scope: "col" }, label));
-  return h("table.runs", null, h("thead", null, h("tr", null, labels)), h("tbody", null, members.map(row)));
+  return h(
+    "table.runs",
+    null,
+    h("thead", null, h("tr", null, labels)),
+    h("tbody", null, members.map(row)),
+  );
 }

@@ -17,7 +17,8 @@ import { empty, failure } from "../parts.js";
 import { watch } from "../watch.js";
 
 export function runView(main, signal, id, session) {
-  const top = h("div.stack", null, empty("", "Loading…")), body = h("div.stack", { hidden: true });
+  const top = h("div.stack", null, empty("", "Loading…")),
+    body = h("div.stack", { hidden: true });
   const watchers = [];
   let stamp;
 
@@ -61,6 +62,14 @@ export function runView(main, signal, id, session) {
   }
 
   const overview = watch(signal, () => runPath(id), { always: true, show, fail });
-  body.append(...rows.map((row) => h("div.cards", null, row.map((panel) => panel.element))));
+  body.append(
+    ...rows.map((row) =>
+      h(
+        "div.cards",
+        null,
+        row.map((panel) => panel.element),
+      ),
+    ),
+  );
   main.append(top, body);
 }
