@@ -47,7 +47,7 @@ def test_findings_are_noted_as_a_run_goes_and_never_steer_it(function, tmp_path,
     noted = findings(path)
     assert (noted.stop_reason, noted.limits) == (result.stop_reason, {"max_evaluations": 700})
     assert noted.interactions == unwatched.interactions
-    assert function is not pairs or noted.interactions == PAIRS
+    assert function is not pairs or (noted.interactions, len(noted.tree)) == (PAIRS, 19)
 
 
 def test_a_failure_is_noted_with_its_cause(tmp_path):

@@ -120,7 +120,7 @@ def test_a_run_is_followed_and_steered_by_keyboard_across_a_restart(start_server
             expect(card(tab, "Trials")).to_contain_text("15 of 20")
             expect(card(tab, "Evaluators")).to_contain_text("20 answered")
             expect(card(tab, "Importance").locator("li")).to_have_count(2)
-            expect(card(tab, "Convergence").locator(".point")).to_have_count(20)
+            expect(card(tab, "Convergence").locator(".point")).to_have_count(20 + 1)
             press(tab, "rate")
             rate = tab.get_by_role("columnheader", name="rate")
             expect(rate).to_have_attribute("aria-sort", "ascending")

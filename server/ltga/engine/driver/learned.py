@@ -11,6 +11,7 @@ from ltga.core.result import Result
 from ltga.core.tables_json import write_tables
 from ltga.core.variables import Variables
 from ltga.engine.linkage.learn import tree_of
+from ltga.engine.linkage.tree import Tree
 from ltga.engine.model.learned import LearnedTerms
 from ltga.engine.search.search import Search
 
@@ -38,10 +39,15 @@ def groups_of(learned: LearnedTerms) -> list[list[int]]:
     return sorted(members[start:end].tolist() for start, end in bounds if end - start > 1)
 
 
-def provide_tree(search: Search, learned: LearnedTerms | None) -> None:
+def best_tree(search: Search, learned: LearnedTerms | None) -> Tree | None:
     """A run that ended before any mixing still knows of terms, given or learned."""
     structure = search.linkage.structure
     if learned:
         structure = replace(structure, terms=learned.terms)
     if structure.known and not search.linkage.latest:
-        search.linkage.latest = tree_of(structure, search.context.clock.poller)
+        return tree_of(structure, search.context.clock.poller)
+    return search.linkage.latest
+
+
+def provide_tree(search: Search, learned: LearnedTerms | None) -> None:
+    search.linkage.latest = best_tree(search, learned)

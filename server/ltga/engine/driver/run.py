@@ -30,7 +30,7 @@ from ltga.engine.algorithms.algorithm import Algorithm
 from ltga.engine.driver.assembly import assemble, source_of
 from ltga.engine.driver.checkpoint import SAVE_SECONDS, Checkpoint, Pacer, Snapshot
 from ltga.engine.driver.front_reporter import reporter_for
-from ltga.engine.driver.learned import groups_of, provide_tree, with_model
+from ltga.engine.driver.learned import best_tree, groups_of, provide_tree, with_model
 from ltga.engine.driver.reporter import Reporter
 from ltga.engine.driver.resolve import resolve
 from ltga.engine.driver.resuming import Resumption
@@ -236,7 +236,8 @@ class Driver:
         findings = Findings(limits, stop_reason=reason, error=plain_error)
         with self.findings_pacer.timing():
             if self.search and len(self.variables) <= MOST_VARIABLES and not error:
-                tree, learned = self.search.linkage.latest, self._learned()
+                learned = self._learned()
+                tree = best_tree(self.search, learned) if learned else self.search.linkage.latest
                 findings.tree = tree.report() if tree else []
                 findings.interactions = groups_of(learned) if learned else []
         return findings

@@ -38,7 +38,8 @@ export function duration(seconds) {
   if (seconds < 60) return `${seconds < 0.001 ? 0 : number(seconds, 2)} s`;
   const place = UNITS.findIndex(([, length]) => seconds >= length);
   const [[large, long], [small, short]] = UNITS.slice(place);
-  return `${Math.floor(seconds / long)} ${large} ${Math.floor((seconds % long) / short)} ${small}`;
+  const rest = Math.floor((seconds % long) / short);
+  return `${Math.floor(seconds / long)} ${large}${rest ? ` ${rest} ${small}` : ""}`;
 }
 
 export function ago(time) {

@@ -47,7 +47,11 @@ export function convergenceChart(curves, layout) {
   return {
     label: `${name} against ${against}. ${curves.map((curve) => `${curve.label}: ${number(curve.values.at(-1))}`).join("; ")}`,
     traces: curves
-      .flatMap((curve) => [curve.dots && dots(curve, against), line(curve, against)])
+      .flatMap((curve) => [
+        curve.dots && dots(curve, against),
+        line(curve, against),
+        end(curve, against),
+      ])
       .filter(Boolean),
     layout: {
       xaxis: axis(
@@ -65,13 +69,24 @@ function line(curve, against) {
   return {
     x: curve[against],
     y: curve.values,
-    mode: curve.values.length > 1 ? "lines" : "markers",
+    mode: "lines",
     line: { shape: "hv", width: 2.5, color: color(curve.series) },
     hoverinfo: "text",
     hovertext: curve.values.map(
       (value, at) =>
         `${plain(curve.label)}<br><b>${number(value, 10)}</b> after ${count(curve.evaluations[at])} evaluations`,
     ),
+  };
+}
+
+function end(curve, against) {
+  const marker = { size: 8, color: color(curve.series) };
+  return {
+    x: curve[against].slice(-1),
+    y: curve.values.slice(-1),
+    mode: "markers",
+    marker,
+    hoverinfo: "skip",
   };
 }
 

@@ -50,13 +50,13 @@ export function trialsPanel(page) {
       );
     const sortBy = (sort) =>
       change({ sort, descending: sort === table.sort && !table.descending ? 1 : "" });
+    const remarks = [
+      !table.are_trials && "This run logs no trials, so these are the best solutions it has kept.",
+      table.has_more_variables && "Only the first variables are shown; the download has all.",
+    ].filter(Boolean);
     fill(
       panel.content,
-      !table.are_trials &&
-        note(
-          "Evaluations inside the search are not logged. These are the best solutions that it has kept.",
-        ),
-      table.has_more_variables && note("Only the first variables are shown. The download has all."),
+      remarks.length > 0 && note(remarks.join(" ")),
       scrolling("Trials", grid(table, sortBy)),
       pager(table, (page) => change({ page })),
     );
