@@ -24,9 +24,9 @@ FEWEST_MOVES = 64  # from one parent
 
 
 class Counts(Record):
-    random: np.uint64
     changes: int
     differences: int
+    random: np.uint64  # Were it first, numba would take this for a record that has no more.
 
 
 class Walk(NamedTuple):
