@@ -69,6 +69,7 @@ def screenshot(folder):
                 expect(tab.locator(".pager")).to_contain_text(f"of {SHOWN - LAST}")
                 allowed.release(LAST)
                 expect(tab.locator(".pager")).to_contain_text(f"of {SHOWN}")
+                expect(tab.locator(".tile strong").nth(1)).to_have_text(str(SHOWN))
                 height = tab.locator(".trials tbody tr").nth(3).bounding_box()["y"]
                 return tab.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
             finally:

@@ -169,6 +169,27 @@ def test_a_run_is_followed_and_steered_by_keyboard_across_a_restart(start_server
     expect(tab.get_by_text("This run is not here")).to_be_visible()
 
 
+def test_many_runs_are_paged_and_fronts_are_overlaid(host, site, visit):
+    client, goals = host.client(), {"cost": "minimize", "gain": "maximize"}
+    for number in range(52):
+        study = client.study(variables=SPACE, objectives=goals, name=f"batch-{number}", seed=number)
+        if number < 2:
+            study.tell({t.id: [t.id + number / 2, t.id**0.5] for t in study.ask(4)})
+    tab = visit(f"{site.url}#/?search=batch-", color_scheme="dark")
+    expect(tab.locator("tbody tr")).to_have_count(50)
+    for turn, rows in (("Older", 2), ("Newer", 50), ("Older", 2)):
+        tab.get_by_role("button", name=turn).click()
+        expect(tab.locator("tbody tr")).to_have_count(rows)
+    for number in range(2):
+        tab.get_by_label(f"Compare batch-{number}").check()
+    tab.get_by_role("button", name="Compare 2").click()
+    expect(card(tab, "Pareto fronts").locator(".point")).to_have_count(8)
+    expect(card(tab, "Convergence").locator(".js-line")).to_have_count(2)
+    tab.shoot("fronts")
+    tab.go_back()
+    expect(tab.locator("tbody tr")).to_have_count(2)
+
+
 def test_a_token_is_asked_for_and_enters_no_address(start_server, visit, tmp_path):
     (tmp_path / "tokens").write_text(f"{TOKEN} ada user\n")
     server = start_server(web="127.0.0.1:0", token_file=tmp_path / "tokens")
