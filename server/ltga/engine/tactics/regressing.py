@@ -13,7 +13,7 @@ from ltga.engine.model.learned import LARGEST, LearnedTerms
 from ltga.engine.model.regression.certain import certain_groups, certain_tables
 from ltga.engine.model.regression.design import Design, Group, design_of
 from ltga.engine.model.regression.levels import Levels, constrained
-from ltga.engine.model.regression.stepwise import fit_stepwise
+from ltga.engine.model.regression.stepwise import GOOD_FIT, fit_stepwise
 from ltga.engine.model.regression.tables import Fit
 from ltga.engine.search.lanes.black_box import BlackBoxLane
 from ltga.engine.search.search import Search
@@ -35,7 +35,6 @@ QUICK_GROWTH, SLOW_GROWTH, LATE_GROWTH = 1.12, 1.4, 2.0  # of the samples, from 
 # A unit of work takes about a tenth of a nanosecond. These are for 100 variables.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 
-GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
 # A good fit may decide any near tie wrongly, and those grow with the variables and its errors.
 PROPOSALS_PER_ERROR, PROPOSALS_PER_VARIABLE = 8, 0.25  # for each variable; the lesser counts
 FEWEST_PROPOSALS, MOST_PROPOSALS = 3, 64

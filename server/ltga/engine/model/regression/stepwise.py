@@ -14,6 +14,8 @@ from ltga.engine.model.regression.tables import Fit, LeastSquares
 
 MOST_ROUNDS, MOST_PRUNINGS = 8, 3
 WORTH_A_ROUND = 0.9  # of the unexplained variance, left by the round before
+GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
+STRICTNESS = 3.0  # times the usual energy, which a link of a good fit needs
 MOST_PARAMETERS = 0.7  # for each sample
 FEWEST_SAMPLES = 2  # for each contrast
 SAMPLES_PER_CELL = 8
@@ -38,18 +40,19 @@ def fit_stepwise(
     model.tables = earlier.tables
     model.fit(earlier.tables)
     selection = _Selection(model, allows)
-    selection.prune()
+    selection.prune(1)
     seeds: list[Group] = [(variable,) for variable in range(len(design.sizes))]
     for _ in range(MOST_ROUNDS):
         unexplained = model.result().unexplained
         if model.parameters > MOST_PARAMETERS * len(answers) or not selection.extend(seeds):
             break
         seeds = []  # They cost most, and what they find soon grows from the tables too.
-        for _ in range(MOST_PRUNINGS):
-            if not selection.prune():
-                break
+        selection.prune(MOST_PRUNINGS)
         if model.result().unexplained > WORTH_A_ROUND * unexplained:
             break
+    if model.result().unexplained < GOOD_FIT:
+        # Doubtful links help a fit to grow. Now they would only make it hard to search.
+        selection.prune(MOST_PRUNINGS, STRICTNESS)
     return model.result()
 
 
@@ -75,10 +78,16 @@ class _Selection:
             model.fit(model.tables)
         return has_grown
 
-    def prune(self) -> bool:
+    def prune(self, times: int, strictness: float = 1.0) -> None:
+        for _ in range(times):
+            if not self._split_idle(strictness):
+                break
+
+    def _split_idle(self, strictness: float) -> bool:
         """Splits each table that has an idle link in two. Whether any had one."""
         model, kept = self._model, list[Group]()
-        groups, scale = packed(list(model.tables)), math.sqrt(model.result().precision)
+        groups = packed(list(model.tables))
+        scale = math.sqrt(model.result().precision / strictness)
         for number, (group, table) in enumerate(model.tables.items()):
             column = (table * (scale / len(table))).astype(np.float32).reshape(-1, 1)
             link = idle_link(self._design, self._screen, groups, number, column)
