@@ -1,6 +1,7 @@
 import itertools
 import math
 import zlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from ltga.engine.model.regression.design import design_of, packed
 from ltga.engine.model.regression.screen import best_table, evidence, screen_for
 from ltga.engine.model.regression.stepwise import fit_stepwise
 from ltga.engine.model.regression.tables import Fit, LeastSquares
-from ltga.engine.tactics.regressing import Regressing
+from ltga.engine.tactics.regressing import STRICTNESS, Regressing
 
 SIZES = np.array([2, 3, 4, 2, 1, 3, 2], np.int32)
 
@@ -68,8 +69,9 @@ def test_a_good_fit_keeps_no_doubtful_link():
     rng, sizes = np.random.default_rng(0), np.full(60, 2, np.int32)
     rows = rng.integers(2, size=(1500, 60)).astype(np.uint8)
     answers = (rows[:, 1:] == rows[:, :-1]) @ rng.uniform(1, 2, 59) + rng.normal(0, 0.3, 1500)
-    fit = fit_stepwise(design_of(rows, sizes), answers, Fit(), lambda group: True, lambda work: 0)
-    assert sorted(fit.tables) == list(itertools.pairwise(range(60)))
+    fit = partial(fit_stepwise, design_of(rows, sizes), answers, Fit(), bool, lambda work: None)
+    assert len(fit().tables) > 59
+    assert sorted(fit(STRICTNESS).tables) == list(itertools.pairwise(range(60)))
 
 
 @pytest.mark.parametrize("bend", [math.log, lambda value: -1 / value, math.exp])

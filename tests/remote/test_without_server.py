@@ -198,13 +198,12 @@ def test_a_function_on_another_thread_keeps_the_callers_context(client):
             assert result.best_fitness == 7
 
 
-def test_an_executors_workers_all_work_at_once():
-    together = threading.Barrier(4, timeout=HANG_SECONDS)
-    with ThreadPoolExecutor(4) as executor:
-        result = solve(
-            lambda x: together.wait(), variables=BITS, executor=executor, max_evaluations=4
-        )
-    assert result.failed_evaluations == 0
+def test_an_executors_workers_all_work_at_once(client):
+    together = threading.Barrier(32, timeout=HANG_SECONDS)
+    with ThreadPoolExecutor(32) as executor:
+        for entry in solve, client.solve:
+            how = {"variables": BITS, "executor": executor, "max_evaluations": 32}
+            assert entry(lambda x: together.wait(), **how).failed_evaluations == 0
 
 
 def test_waiting_for_an_executor_is_not_held_against_the_deadline(monkeypatch):

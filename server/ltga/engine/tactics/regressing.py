@@ -35,6 +35,7 @@ QUICK_GROWTH, SLOW_GROWTH, LATE_GROWTH = 1.12, 1.4, 2.0  # of the samples, from 
 # A unit of work takes about a tenth of a nanosecond. These are for 100 variables.
 FIRST_WORK, WORK_EXPONENT, WORK_PER_EVALUATION = 1e10, 2.5, 1e4
 
+STRICTNESS = 3.0  # Doubtful links help a fit to grow, but make a good one hard to search.
 # A good fit may decide any near tie wrongly, and those grow with the variables and its errors.
 PROPOSALS_PER_ERROR, PROPOSALS_PER_VARIABLE = 8, 0.25  # for each variable; the lesser counts
 FEWEST_PROPOSALS, MOST_PROPOSALS = 3, 64
@@ -139,8 +140,8 @@ class Regressing(Tactic):
         self.fitted, levels = len(self.answers), _levels(search)
         values, shortfalls = self._samples(search, self.fitted)
         spend = partial(self._spend, search)
-        self.value = fit_stepwise(*values, self.value, levels.allows, spend)
-        self.shortfall = fit_stepwise(*shortfalls, self.shortfall, levels.allows, spend)
+        self.value = fit_stepwise(*values, self.value, levels.allows, spend, STRICTNESS)
+        self.shortfall = fit_stepwise(*shortfalls, self.shortfall, levels.allows, spend, STRICTNESS)
         unexplained = max((fit.unexplained for fit, _ in self._fits()), default=1.0)
         is_good = unexplained < GOOD_FIT
         self._plan(levels.contrasts / max(len(values[1]) / self.fitted, LEAST_SUCCESS), is_good)

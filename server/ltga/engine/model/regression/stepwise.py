@@ -15,7 +15,6 @@ from ltga.engine.model.regression.tables import Fit, LeastSquares
 MOST_ROUNDS, MOST_PRUNINGS = 8, 3
 WORTH_A_ROUND = 0.9  # of the unexplained variance, left by the round before
 GOOD_FIT = 0.1  # unexplained; from here on, the fit's own errors decide where its optimum lies
-STRICTNESS = 3.0  # times the usual energy, which a link of a good fit needs
 MOST_PARAMETERS = 0.7  # for each sample
 FEWEST_SAMPLES = 2  # for each contrast
 SAMPLES_PER_CELL = 8
@@ -29,8 +28,12 @@ def fit_stepwise(
     earlier: Fit,
     allows: Callable[[Group], bool],
     spend: Callable[[int], None],
+    strictness: float | None = None,
 ) -> Fit:
-    """Goes on from an earlier fit to fewer samples. It has no tables unless something shows."""
+    """Goes on from an earlier fit to fewer samples. It has no tables unless something shows.
+
+    In a good fit, a link needs `strictness` times the usual energy.
+    """
     if len(answers) < FEWEST_SAMPLES * len(design.owners) or not np.ptp(answers):
         return Fit()
     scores, curves = straightened(answers)
@@ -50,9 +53,8 @@ def fit_stepwise(
         selection.prune(MOST_PRUNINGS)
         if model.result().unexplained > WORTH_A_ROUND * unexplained:
             break
-    if model.result().unexplained < GOOD_FIT:
-        # Doubtful links help a fit to grow. Now they would only make it hard to search.
-        selection.prune(MOST_PRUNINGS, STRICTNESS)
+    if strictness and model.result().unexplained < GOOD_FIT:
+        selection.prune(MOST_PRUNINGS, strictness)
     return model.result()
 
 
