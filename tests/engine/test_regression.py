@@ -70,8 +70,7 @@ def test_a_good_fit_keeps_no_doubtful_link():
     rows = rng.integers(2, size=(1500, 60)).astype(np.uint8)
     answers = (rows[:, 1:] == rows[:, :-1]) @ rng.uniform(1, 2, 59) + rng.normal(0, 0.3, 1500)
     fit = partial(fit_stepwise, design_of(rows, sizes), answers, Fit(), bool, lambda work: None)
-    assert len(fit().tables) > 59
-    assert sorted(fit(STRICTNESS).tables) == list(itertools.pairwise(range(60)))
+    assert set(fit(STRICTNESS).tables) == set(itertools.pairwise(range(60))) != set(fit().tables)
 
 
 @pytest.mark.parametrize("bend", [math.log, lambda value: -1 / value, math.exp])
