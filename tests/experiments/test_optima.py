@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ltga.engine import LimitError, additive_problem, load_problem
+from ltga.engine import LimitError, Term, additive_problem, load_problem
 from ltga.experiments.optima import exact_optimum
 from ltga.experiments.optima.ground_state import ground_state
 from ltga.experiments.optima.tables import tables_of
@@ -71,3 +71,9 @@ def test_public_optima(instances, size):
     for row in listed:
         problem = load_problem(row["problem"], instances / row["file"])
         assert exact_optimum(problem) == pytest.approx(float(row["optimum"]), abs=1e-7), row
+
+
+def test_several_objectives_have_no_one_optimum():
+    terms = [Term([0], [0, 1], objective="a"), Term([0], [1, 0], objective="b")]
+    with pytest.raises(LimitError, match="no exact solver"):
+        exact_optimum(additive_problem(1, terms, objectives=dict.fromkeys("ab", "maximize")))

@@ -17,9 +17,9 @@ class Table(NamedTuple):
 
 
 def tables_of(problem: Problem, sign: float) -> list[Table] | None:
-    """None for a black box, for constraints, and for terms too wide to write out."""
+    """None for a black box, constraints, several objectives, or terms too wide to write out."""
     terms = problem.terms
-    if terms is None or terms.violations.any():
+    if terms is None or terms.violations.any() or problem.objectives:
         return None
     tables, entries = [], 0
     for base, start, end in zip(terms.bases, terms.starts, terms.starts[1:], strict=False):
