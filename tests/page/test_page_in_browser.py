@@ -185,6 +185,8 @@ def test_many_runs_are_paged_and_fronts_are_overlaid(host, site, visit):
     tab.get_by_role("button", name="Compare 2").click()
     expect(card(tab, "Pareto fronts").locator(".point")).to_have_count(8)
     expect(card(tab, "Convergence").locator(".js-line")).to_have_count(2)
+    # Each has its own reference, so their hypervolumes would mislead.
+    expect(tab.get_by_label("Measure").locator("option")).to_have_text(list(goals))
     tab.shoot("fronts")
     tab.go_back()
     expect(tab.locator("tbody tr")).to_have_count(2)

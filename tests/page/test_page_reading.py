@@ -76,13 +76,14 @@ def rows_of(text):
 def test_every_column_sorts_with_its_empty_cells_last(tuned, descending):
     path, result = tuned
     columns = table.table(path, "all", "", False, 0)["columns"]
-    names = {"#": "id", "seconds": "duration", "size": "extras.size", "-tag": "extras.-tag"}
+    names = {"#": "id", "size": "extras.size", "-tag": "extras.-tag"}
     assert {column["label"] for column in columns} == {
         *names,
         *SPACE,
         "fitness",
         "violation",
         "error",
+        "duration",
     }
     for column in columns:
         name, cells = names.get(column["label"], column["label"]), {}

@@ -71,16 +71,18 @@ def _objective(reading: Reading, place: int) -> dict[str, Any]:
 def _hypervolume(reading: Reading) -> dict[str, Any]:
     index, trials = reading.index, reading.trials
     steps = [(u.evaluations, u.hypervolume) for u in reading.progress.history if u.hypervolume]
+    reference = reading.progress.latest.reference
     is_exact = len(trials) <= MOST_MEASURED and not reading.settings.get("noisy")
     if len(trials) and reading.front and (is_exact or not steps):
-        latest = dict(zip(index.goals, reading.progress.latest.reference, strict=False))
+        latest = dict(zip(index.goals, reference, strict=False))
         given = latest or reading.settings.get("reference") or {}
-        corner = measures(reading.front, index.objectives, given)["reference"] * index.signs
+        reference = measures(reading.front, index.objectives, given)["reference"]
+        corner = reference * index.signs
         points = np.column_stack([trials[column] for column in index.fitness]) * index.signs
         points[trials[VIOLATION] != 0] = -np.inf
         counts = _spread(np.arange(1, len(trials) + 1), HYPERVOLUMES) + 1
         steps = [(count, hypervolume(points[:count], corner)) for count in counts.tolist()]
-    return _curve(reading, "hypervolume", True, steps) | {"dots": None}
+    return _curve(reading, "hypervolume", True, steps) | {"dots": None, "reference": reference}
 
 
 def _curve(

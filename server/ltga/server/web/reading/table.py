@@ -85,7 +85,7 @@ def _columns(reading: Reading, rows: Rows) -> dict[Column, str]:
     for name in islice(extra_names(ends), MOST_EXTRAS):
         columns[Column("extra", name)] = "extras" if name is None else name
     if rows[DURATION].any():
-        columns[DURATION] = "seconds"
+        columns[DURATION] = "duration"
     if np.isnan(rows[VIOLATION]).any():
         columns[ERROR] = "error"
     return columns

@@ -24,9 +24,11 @@ export function structurePanels(page) {
     interaction_count: total,
     most_variables: most,
   }) {
-    const none = most ? "Too many variables" : isLive(page.run) ? "None yet" : "";
+    const none = most ? "Too many variables" : "None yet";
     const nothing = (why) => empty(none, most ? `This is shown for up to ${count(most)}.` : why);
     frame.hidden = !merges.length;
+    tree.element.hidden = !(merges.length || most || isLive(page.run));
+    interactions.element.hidden = !(total || most || isLive(page.run));
     figure.draw(merges.length ? () => dendrogram(merges, names) : null);
     fill(
       tree.content,

@@ -1,13 +1,13 @@
 // Several runs, overlaid.
 
-import { address } from "../address.js";
+import { address, parameter, setter } from "../address.js";
 import { runPath } from "../api.js";
 import { chart } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { best, count, duration, hasSeveralObjectives, isLive, nameOf } from "../format.js";
 import { convergenceChart, scaleControls } from "../panels/convergence-chart.js";
 import { frontChart } from "../panels/front-chart.js";
-import { badge, card, clip, empty, note, scrolling, sentence } from "../parts.js";
+import { badge, card, choice, clip, empty, note, scrolling, sentence } from "../parts.js";
 import { watch } from "../watch.js";
 
 export const MOST_COMPARED = 8;
@@ -22,17 +22,22 @@ export function compareView(main, signal) {
   const members = ids.map((id, place) => follow(signal, { id, series: `series-${place}` }, show));
 
   function show() {
-    const drawn = members.filter((member) => member.curve?.values.length);
-    const curves = drawn.map(({ run, curve, series }) => ({
-      ...curve,
-      series,
-      label: nameOf(run),
-      dots: null,
-    }));
-    fill(convergence.controls, curves.length > 0 && scaleControls(curves, show));
+    const having = members.filter((member) => member.curves?.some(isDrawn));
+    const shared = sharedMeasures(having);
+    const measure = shared.includes(parameter("curve")) ? parameter("curve") : shared[0];
+    const curves = having.map(({ run, curves, series }) => {
+      const curve = curves.find((each) => (measure ? each.name === measure : !each.reference));
+      return { ...curve, series, label: nameOf(run), dots: null };
+    });
+    const measures = shared.map((name) => [name, name]);
+    fill(
+      convergence.controls,
+      curves.length > 0 && scaleControls(curves, show),
+      shared.length > 1 && choice("Measure", measures, measure, setter("curve", show)),
+    );
     lines.draw(curves.length ? () => convergenceChart(curves, { height: 400 }) : null);
     const goals = new Set(curves.map((curve) => `${curve.name} ${curve.maximize}`));
-    const isLoading = members.some((member) => !member.curve && !member.error);
+    const isLoading = members.some((member) => !member.curves && !member.error);
     fill(
       convergence.content,
       !curves.length &&
@@ -40,8 +45,6 @@ export function compareView(main, signal) {
           ? empty("", "Loading…")
           : empty("Nothing to draw", "None of these runs has a feasible result.")),
       goals.size > 1 && note("These runs differ in what they measure, or in its direction."),
-      goals.has("hypervolume true") &&
-        note("Hypervolumes can be compared only if the runs were given the same reference."),
     );
     showFronts();
     fill(legend.content, scrolling("Runs", table(members)));
@@ -82,7 +85,17 @@ export function compareView(main, signal) {
   show();
 }
 
-/** Keeps the member's `run`, `curve`, `front` and `error` up to date. */
+const isDrawn = (curve) => curve.values.length > 0;
+
+/** Those that all the runs have. Hypervolumes from different references cannot be compared. */
+function sharedMeasures(members) {
+  const areAlike = (a, b) => a.name === b.name && String(a.reference) === String(b.reference);
+  const isShared = (curve) =>
+    members.every(({ curves }) => curves.some((other) => areAlike(curve, other)));
+  return (members[0]?.curves ?? []).filter(isShared).map((curve) => curve.name);
+}
+
+/** Keeps the member's `run`, `curves`, `front` and `error` up to date. */
 function follow(signal, member, changed) {
   const take = (news) => {
     Object.assign(member, news);
@@ -91,7 +104,7 @@ function follow(signal, member, changed) {
   const fail = (error) => take({ error });
   const part = (name, read) =>
     watch(signal, () => runPath(member.id, name), { fail, show: (got) => take(read(got)) });
-  const curves = part("curves", (got) => ({ curve: got.curves[0], error: null }));
+  const curves = part("curves", (got) => ({ curves: got.curves, error: null }));
   const front = part("front", (got) => ({ front: got }));
 
   function show(run) {

@@ -44,6 +44,7 @@ export function runView(main, signal, id, session) {
   ];
 
   function show(run) {
+    const hasNewState = run.state !== page.run?.state;
     page.run = run;
     document.title = `${nameOf(run)} · ${run.state} · ltga`;
     fill(top, heading(run, session, overview.reload));
@@ -52,7 +53,10 @@ export function runView(main, signal, id, session) {
     const before = stamp;
     stamp = JSON.stringify([run.state, run.evaluations, run.seconds]);
     if (body.hidden || !(isLive(run) || stamp !== before)) return;
-    for (const [watcher, isWanted] of watchers) if (isWanted(run)) watcher.invalidate();
+    for (const [watcher] of watchers.filter(([, isWanted]) => isWanted(run))) {
+      if (hasNewState) watcher.reload();
+      else watcher.invalidate();
+    }
   }
 
   function fail(error) {
