@@ -7,7 +7,7 @@ those that apply to some row get a column; a dash marks a row to which one does 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,16 +15,17 @@ import click
 import numpy as np
 from harness.instances import instances_of
 from harness.markdown import ABSENT, figure, print_table
-from harness.ours import WITH_TERMS
+from harness.ours import goal_of, problem_of
 from harness.sums import evaluations_to_optimum, sum_named
 
-from ltga.engine import Real, solve
+from ltga.engine import Real, load_problem, solve
 from ltga.engine.algorithms import portfolio
 from ltga.engine.tactics.catalogue import TACTICS
 from ltga.engine.tactics.tactic import Tactic
 
-Measure = Callable[[int], float]  # from a seed to a cost; infinity for a miss
+Measure = Callable[..., float]  # from a seed to a cost; infinity for a miss
 LIMIT = 30_000  # evaluations of a black box
+CUTOFF = 5  # with terms: times the default's median
 
 
 @contextmanager
@@ -58,8 +59,10 @@ def compare(title: str, rows: dict[str, Measure], seeds: range, black_box: bool)
     kinds = [kind for kind in TACTICS if any(kind in applied for _, applied in defaults.values())]
 
     def line(row: str) -> list[str]:
-        default, applied = defaults[row]
-        others = [median(rows[row], kind)[0] if kind in applied else None for kind in kinds]
+        (default, applied), measure = defaults[row], rows[row]
+        if not black_box and default < math.inf:
+            measure = partial(measure, limit=int(CUTOFF * default))
+        others = [median(measure, kind)[0] if kind in applied else None for kind in kinds]
         return [row, *map(_cell, [default, *others])]
 
     header = ["problem", "default", *(f"no {kind.__name__}" for kind in kinds)]
@@ -123,7 +126,16 @@ BLACK_BOXES: dict[str, Measure] = {
     "choices-5": _small_choices,
     "ellipsoid-10": partial(_ellipsoid, 10, 1e-3),
 }
-TERMS = ["trap5-1000", "nk-640", "spin-784", "sat-100", "G11", "G43", "bqp1000"]
+TERMS = ["nk-640", "spin-784", "sat-100", "G43", "bqp1000"]
+# The problem, its file, and the goal that hard.py has for it.
+HARD = {
+    "cover1000x5000": ("maxsat", "maxsat/cover1000x5000.wcnf.xz", 312),
+    "sat5000": ("maxsat", "maxsat/sat5000.wcnf.xz", 20),
+    "circuit3200": ("maxsat", "maxsat/circuit3200.wcnf.xz", 201),
+    "assignment25": ("qubo", "qubo/assignment25.qubo.xz", -26_886),
+    "G70": ("maxcut", "maxcut/G70.txt.xz", 9_589),
+}
+_loaded = cache(load_problem)
 
 
 @click.group(help=__doc__, context_settings={"show_default": True})
@@ -142,20 +154,26 @@ def black_box(rows, seeds, first_seed) -> None:
 
 
 @main.command()
-@click.option("--row", "rows", multiple=True, default=TERMS, help="As compare.py names them.")
-@click.option("--instances", default="../shared/instances", type=Path)
-@click.option("--limit", default=3.0, help="Seconds for a run.")
+@click.option("--row", "rows", multiple=True, default=[*TERMS, *HARD], help="Also compare.py's.")
+@click.option("--shared", default="../shared", type=Path, help="Holds instances/ and hard/.")
 @click.option("--seeds", default=11)
 @click.option("--first-seed", default=1000)
-def terms(rows, instances, limit, seeds, first_seed) -> None:
-    """Milliseconds, with the terms given."""
+def terms(rows, shared, seeds, first_seed) -> None:
+    """Passes over the terms, with those given."""
 
-    def milliseconds(row: str, seed: int) -> float:
-        found = instances_of(row, instances)
-        return 1000 * WITH_TERMS.run(found[seed % len(found)], seed, limit).seconds
+    def passes(row: str, seed: int, limit: int | None = None) -> float:
+        if row in HARD:
+            plugin, file, goal = HARD[row]
+            problem, how = _loaded(plugin, shared / "hard" / file), {"target": goal, "seed": seed}
+        else:
+            found = instances_of(row, shared / "instances")
+            instance = found[seed % len(found)]
+            problem, how = problem_of(instance), goal_of(instance, seed, None)
+        result = solve(problem, max_evaluations=limit, **how)
+        return result.evaluations if result.stop_reason == "target" else math.inf
 
-    measures = {row: partial(milliseconds, row) for row in rows}
-    compare("Milliseconds to the optimum", measures, range(first_seed, first_seed + seeds), False)
+    measures = {row: partial(passes, row) for row in rows}
+    compare("Passes to the goal", measures, range(first_seed, first_seed + seeds), False)
 
 
 if __name__ == "__main__":

@@ -17,17 +17,17 @@ PLUGINS = ("trap", "tables", "spin-glass", "maxcut", "maxsat", "qubo")
 
 
 def run(instance: Instance, seed: int, limit: float, *, black_box: bool) -> Hit:
-    problem = _load(instance)
+    problem = problem_of(instance)
     if black_box or instance.plugin == "trap":
         problem = _disguised(problem, seed)
-    result = solve(problem, black_box=black_box, **_goal(instance, seed, limit))
+    result = solve(problem, black_box=black_box, **goal_of(instance, seed, limit))
     reached = instance.reached_by(objective_of(problem.terms)(np.array(result.best_solution)))
     return Hit(result.seconds, result.evaluations) if reached else MISS
 
 
 def run_counted(instance: Instance, seed: int, limit: float) -> Hit:
     """On a plain Python function that counts its own calls."""
-    objective = objective_of(_disguised(_load(instance), seed).terms)
+    objective = objective_of(_disguised(problem_of(instance), seed).terms)
     calls = 0
 
     def counted(solution: np.ndarray) -> float:
@@ -35,7 +35,7 @@ def run_counted(instance: Instance, seed: int, limit: float) -> Hit:
         calls += 1
         return objective(solution)
 
-    result = solve(counted, variables=instance.size, **_goal(instance, seed, limit))
+    result = solve(counted, variables=instance.size, **goal_of(instance, seed, limit))
     reached = instance.reached_by(objective(np.array(result.best_solution)))
     return Hit(result.seconds, calls) if reached else MISS
 
@@ -45,13 +45,13 @@ WITH_TERMS = Contender("ltga", PLUGINS, partial(run, black_box=False))
 COUNTED = Contender("ltga", PLUGINS, run_counted)
 
 
-def _goal(instance: Instance, seed: int, limit: float) -> dict:
+def goal_of(instance: Instance, seed: int, limit: float | None) -> dict:
     target = instance.target + (-TOLERANCE if instance.maximize else TOLERANCE) / 2
     return {"seed": seed, "max_seconds": limit, "target": target, "maximize": instance.maximize}
 
 
 @cache
-def _load(instance: Instance) -> Problem:
+def problem_of(instance: Instance) -> Problem:
     if instance.plugin == "trap":
         return load_problem("trap", n=instance.size, k=instance.trap_size)
     return load_problem(instance.plugin, instance.path)
