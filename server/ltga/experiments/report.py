@@ -11,7 +11,6 @@ from ltga.experiments.pictures.scaling import draw_scaling
 from ltga.experiments.pictures.success import draw_success
 from ltga.experiments.pictures.tree import draw_tree
 from ltga.experiments.rows import Row, rows_of
-from ltga.experiments.saved_run import SavedRun
 
 _TABLES = ("runs.csv", "summary.csv", "fits.csv", "comparisons.csv")
 _FIGURES = ("scaling.png", "success.png", "tree.png")
@@ -31,9 +30,9 @@ def write_report(design: Design, findings: Findings, folder: Path) -> list[Row]:
             if model := findings.model(family, method):
                 (folder / f"{method.label}-{family.label}.json").write_text(model + "\n")
     _draw_figures(design, rows, folder)
-    if (example := tree_of(design)) and (result := findings.store.get(example)):
-        title = f"{example.case.plugin}: the linkage tree of generation {result.generations}"
-        draw_tree(folder / "tree.png", result.tree, SavedRun.of(result).names, title)
+    if (example := tree_of(design)) and (last := findings.store.get(example)):
+        title = f"{example.case.plugin}: the linkage tree of generation {last.generations}"
+        draw_tree(folder / "tree.png", last.tree, last.names, title)
     return rows
 
 

@@ -10,6 +10,7 @@ import msgspec
 from ltga.core.errors import LtgaError
 from ltga.core.parameter import Scalar
 from ltga.core.settings import DEFAULT_ALGORITHM
+from ltga.core.update import Merge
 from ltga.engine import (
     Problem,
     Result,
@@ -50,6 +51,12 @@ class Run(msgspec.Struct, frozen=True):
     cpu_seconds: float
 
 
+class LastTree(msgspec.Struct, frozen=True):
+    tree: list[Merge]
+    names: list[str]  # of the variables, or their positions
+    generations: int
+
+
 class Optimum(msgspec.Struct, frozen=True, tag=True):
     case: Case
 
@@ -63,12 +70,14 @@ class Example(msgspec.Struct, frozen=True, tag=True):
     case: Case
     settings: dict[str, Any]
 
-    def __call__(self) -> Result:
+    def __call__(self) -> LastTree:
+        problem = self.case.load()
         settings = {"seed": self.case.seed(), **self.settings, "report_tree": True}
-        result = _finish(self.case.load(), Settings.from_keywords(**settings))
+        result = _finish(problem, Settings.from_keywords(**settings))
         if not result.tree:
             raise LtgaError(f"a run on {self.case.plugin} ended before it had a linkage tree")
-        return replace(result, history=[])
+        names = problem.variables.plain_names or map(str, range(len(problem.variables)))
+        return LastTree(result.tree, list(names), result.generations)
 
 
 class Trial(msgspec.Struct, frozen=True, tag=True):
