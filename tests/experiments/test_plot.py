@@ -9,7 +9,7 @@ from ltga.cli.app import ltga as command
 from ltga.core.progress import Csv, JsonLines
 from ltga.core.text import json_line
 from ltga.core.update import Merge
-from ltga.engine import Result, SpecError, additive_problem, solve
+from ltga.engine import Result, SpecError, Study, additive_problem, solve
 from ltga.experiments.pictures.interactions import draw_distances, draw_groups
 from ltga.experiments.pictures.tree import draw_tree
 from ltga.experiments.saved_run import SavedRun
@@ -159,3 +159,13 @@ def test_groups_keep_their_names_where_the_best_has_inactive_variables():
         Result(1, [0, 0, 1], "target", 0, best_values=values, tree=tree, interactions=groups)
     )
     assert [[run.group_names[place] for place in group] for group in run.groups] == groups
+
+
+def test_convergence_is_drawn_from_a_checkpoint(plot):
+    result = solve(sum, variables=30, max_evaluations=40, seed=1, checkpoint="run.ltga")
+    last = SavedRun.read("run.ltga").history[-1]
+    assert (last.evaluations, last.best_fitness) == (40, result.best_fitness)
+    assert "run.ltga" in plot("convergence", "run.ltga")
+    Study(variables=30, checkpoint="study.ltga").ask()
+    with pytest.raises(SpecError, match="ltga view"):
+        plot("convergence", "study.ltga")

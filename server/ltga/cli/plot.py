@@ -42,6 +42,7 @@ def plot() -> None:
     """Draw a picture of runs.
 
     A RUN is a file that --json, --jsonl or --csv wrote, or the id or name of a run on a server.
+    For convergence and front, it may also be a checkpoint.
     """
 
 
@@ -106,7 +107,7 @@ def interactions(source: str, path: Path, client: Client) -> None:
 @click.argument("sources", metavar="RUN...", nargs=-1, required=True)
 @_picture
 def front(sources: tuple[str, ...], path: Path, client: Client) -> None:
-    """The Pareto front of one or several runs. A RUN may be a checkpoint too, but no CSV file."""
+    """The Pareto front of one or several runs. A CSV file holds none."""
     from ltga.experiments.pictures.front import draw_fronts
     from ltga.experiments.saved_front import SavedFront
 

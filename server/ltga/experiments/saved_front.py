@@ -17,9 +17,9 @@ from ltga.core.objectives import Objectives
 from ltga.core.pareto import Points
 from ltga.core.trials.sequence import Trials
 from ltga.core.update import FrontChange
+from ltga.experiments.saved_run import is_checkpoint
 
 MOST_BEHIND = 5000  # trials that are drawn behind a front
-_SQLITE = b"SQLite format 3"
 
 
 class _Trial(msgspec.Struct):
@@ -60,7 +60,7 @@ class SavedFront:
     @classmethod
     def read(cls, path: str) -> SavedFront:
         """A checkpoint, or what --json or --jsonl wrote."""
-        if _is_checkpoint(Path(path)):
+        if is_checkpoint(Path(path)):
             with CheckpointFile(path, writes=False) as file, file.transaction():
                 log = StoredLog(file)
                 return cls.of_trials(log.trials(), log.objectives)
@@ -92,10 +92,3 @@ class SavedFront:
             raise ValueError("its points have other objectives than its best fitness")
         names = [f"objective {number + 1}" for number in range(count)]
         return cls.of(dict.fromkeys(names, ""), list(front.values()), [])
-
-
-def _is_checkpoint(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_SQLITE)) == _SQLITE

@@ -6,17 +6,21 @@ import csv
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 import msgspec
 
 from ltga.core.errors import SpecError
 from ltga.core.instance_file import decode_text, read_file
+from ltga.core.log.file import CheckpointFile
+from ltga.core.log.records import Progress
 from ltga.core.objectives import Objectives
 from ltga.core.progress.sink import FRONT_MEASURES, MEASURES
 from ltga.core.result import Result
 from ltga.core.update import Merge, Update
 
 _DRAWN = ("best_fitness", "evaluations", "seconds", "generation")
+_SQLITE = b"SQLite format 3"
 
 
 class _Fitness(msgspec.Struct):
@@ -59,13 +63,26 @@ class SavedRun:
 
     @classmethod
     def read(cls, path: str) -> SavedRun:
-        """What --json, --jsonl or --csv wrote. A CSV file's name ends in .csv."""
+        """A checkpoint's history, or what --json, --jsonl or --csv (named *.csv) wrote."""
+        if is_checkpoint(Path(path)):
+            with CheckpointFile(path, writes=False) as file, file.transaction():
+                if file.read("study"):
+                    raise SpecError(f"{path} is a study, with no updates; `ltga view` draws it")
+                progress = file.load("progress", Progress) or Progress()
+            return cls.of(*progress.history, progress.latest)
         content = read_file(path)
         try:
             text = decode_text(content)
             return cls.of(*(_csv_records if path.lower().endswith(".csv") else _json_records)(text))
         except (ValueError, csv.Error, RecursionError) as error:
             raise SpecError(f"{path} is not a run's result or progress: {error}") from None
+
+
+def is_checkpoint(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
 
 
 def _json_records(text: str) -> Iterable[Result | Update]:

@@ -99,6 +99,7 @@ def _label(axes: Axes, across: str, up: str) -> None:
     axes.set(xlabel=across, ylabel=up)
     axes.ticklabel_format(useOffset=False)
     axes.grid(alpha=0.3)
+    axes.set_axisbelow(True)
 
 
 def _draw_parallel(axes: Axes, fronts: list[SavedFront], objectives: dict[str, str]) -> None:
