@@ -16,6 +16,7 @@ from ltga.core.spec import ProblemSpec
 from ltga.engine import (
     Problem,
     Settings,
+    SpecError,
     Variables,
     build_problem,
     load_problem,
@@ -133,3 +134,12 @@ def test_a_satisfied_formula_ends_the_run():
     text = "p cnf 300 900\n" + "".join(f"{a} {b} {c} 0\n" for a, b, c in literals)
     result = solve(build_problem(ProblemSpec("maxsat", {}, text.encode())), max_seconds=3600)
     assert (result.best_fitness, result.stop_reason) == (0, "exhausted")
+
+
+@pytest.mark.parametrize(
+    ("keyword", "advice"),
+    [("n_trials", "use max_evaluations"), ("directions", "use objectives"), ("low", "minimize, ")],
+)
+def test_an_unknown_setting_is_answered_with_the_right_ones(keyword, advice):
+    with pytest.raises(SpecError, match=advice):
+        Settings.from_keywords(**{keyword: 5})

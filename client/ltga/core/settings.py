@@ -11,7 +11,7 @@ import numpy as np
 from ltga.core.declared import convert_fields, declare, parameters_of
 from ltga.core.errors import SpecError
 from ltga.core.limits import MAX_EXACT_INTEGER, MAX_PARALLELISM, MAX_POPULATION, MAX_THREADS
-from ltga.core.objectives import Objectives
+from ltga.core.objectives import EXAMPLE, Objectives
 from ltga.core.parameter import Scalar
 from ltga.core.start import Start, parse_starts
 
@@ -89,8 +89,12 @@ class Settings:
     @classmethod
     def from_keywords(cls, *, minimize: bool | None = None, **keywords: Any) -> Settings:
         names = [setting.name for setting in fields(cls)]
+        names.insert(names.index("maximize"), "minimize")
         for name in sorted(keywords.keys() - set(names)):
-            raise SpecError(f"there is no setting {name!r}; the settings are: {', '.join(names)}")
+            advice = f"the settings are: {', '.join(names)}"
+            if name in _OPTUNA_KEYWORDS:
+                advice = f"use {_OPTUNA_KEYWORDS[name]}"
+            raise SpecError(f"there is no setting {name!r}; {advice}")
         if minimize is not None and keywords.setdefault("maximize", not minimize) == minimize:
             raise SpecError("maximize and minimize contradict each other; give one")
         return cls(**keywords)
@@ -119,6 +123,13 @@ def _parse_groups(given: Any) -> tuple[Sequence[int | str], ...]:
 
 
 SCALAR_SETTINGS = parameters_of(Settings)
+
+_OPTUNA_KEYWORDS = {
+    "n_trials": "max_evaluations",
+    "timeout": "max_seconds",
+    "direction": "minimize=True or maximize=True",
+    "directions": f"objectives={EXAMPLE}",
+}
 
 # What may change when a run is continued: its limits, what never steers the search, and its lanes.
 CONTINUABLE_SETTINGS = (

@@ -51,7 +51,9 @@ class TokenGate(Gate):
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and (caller := self._callers.get(_digest(token))):
             return caller
-        raise AccessError("the bearer token is missing or wrong")
+        if not token:
+            raise AccessError("this server needs a token, as from --token-file or $LTGA_TOKEN")
+        raise AccessError("the bearer token is not one of this server's")
 
 
 def _digest(token: str) -> bytes:
