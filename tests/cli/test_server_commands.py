@@ -5,6 +5,9 @@ import socket
 
 import pytest
 import trustme
+from tests.support.runs import wait_for_evaluations
+
+from ltga.core.errors import SpecError
 
 NK = "nk -p n=200 --black-box --seed 2"
 
@@ -103,7 +106,7 @@ def test_serve_with_tls_and_a_token(ltga):
     address = next(line for line in server.stderr if "listening" in line).split('"')[1]
     runs = f"runs --server {address} --tls-ca ca.pem"
 
-    assert "token" in ltga(runs, status=1).stderr
+    assert "--token-file" in ltga(runs, status=1).stderr
     assert ltga.json(f"{runs} --token-file token") == []
     ltga.environment["LTGA_TOKEN"] = "sesame"
     assert ltga.json(runs) == []
@@ -123,3 +126,31 @@ def test_a_name_finds_its_run_unless_another_has_it_too(served, server):
     assert served.json("result", "night  shift")["best_fitness"] == 20
     second = served("submit trap -p n=20 --target 20", *named).stdout.strip()
     assert second in served("delete", "night  shift", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_script_s_run_is_continued_with_the_script(served, server):
+    script = "--per-candidate", "--", "sh", "-c", "echo $((x0 * x1 - x2))"
+    solve = "solve remote -p variables=50,50,50 --seed 1 --max-evaluations"
+    served(f"{solve} 6 --server {server.address} --name again", *script)
+    continued = served.json("continue again --max-evaluations 12", *script)
+    assert continued["evaluations"] == 12
+    assert continued["best_solution"] == served.json(f"{solve} 12", *script)["best_solution"]
+
+    assert "-- COMMAND" in served("continue again --max-evaluations 100000").stderr
+    process = served.start("continue again --json", *script)
+    wait_for_evaluations(server.client(), served.json("runs again")[0]["id"], 14)
+    process.send_signal(signal.SIGINT)
+    assert json.load(process.stdout)["stop_reason"] == "cancelled"
+    assert process.wait() == 130
+
+
+def test_a_limit_that_is_already_spent_is_refused(served, client):
+    run_id = client.submit("nk", n=200, black_box=True, max_evaluations=300)
+    result = client.result(run_id)
+    assert "above the 300" in served(f"continue {run_id} --max-evaluations 50", status=2).stderr
+    with pytest.raises(SpecError, match="max_seconds must be above"):
+        client.continue_run(run_id, max_seconds=result.seconds / 2)
+    assert client.result(run_id, wait=False) == result
+    client.continue_run(run_id, max_evaluations=300)  # as a repeated request would
+    assert client.result(run_id).evaluations == 300

@@ -16,11 +16,15 @@ from ltga.cli.outcome import even_if_failed
 from ltga.cli.reporting import Reporting, reporting_options
 from ltga.cli.signals import on_termination
 from ltga.cli.status import Status
-from ltga.cli.with_command import WithCommand, per_candidate_option
+from ltga.cli.with_command import (
+    WithCommand,
+    per_candidate_option,
+    refuse_without_command,
+    workers_option,
+)
 from ltga.core.as_problem import with_objectives
 from ltga.core.errors import SpecError
 from ltga.core.evaluator import LANES_PER_EVALUATOR
-from ltga.core.limits import MAX_PARALLELISM
 from ltga.core.result import Result, StopReason
 from ltga.core.settings import Settings
 from ltga.core.update import Update
@@ -32,12 +36,7 @@ if TYPE_CHECKING:
 
 @click.command(cls=WithCommand)
 @job_options
-@click.option(
-    "--workers",
-    type=click.IntRange(1, MAX_PARALLELISM // LANES_PER_EVALUATOR),
-    metavar="N",
-    help="How many copies of COMMAND run. Default: 1.",
-)
+@workers_option
 @per_candidate_option
 @click.option("--checkpoint", metavar="FILE", help="Save the run here, and resume it from here.")
 @name_option
@@ -66,10 +65,8 @@ def solve(
         program = Command(tuple(command), per_candidate)
         workers = workers or 1
         job.settings.setdefault("parallelism", 1 if workers == 1 else LANES_PER_EVALUATOR * workers)
-    elif workers is not None or per_candidate:
-        raise SpecError(
-            f"{'--workers' if workers else '--per-candidate'} goes only with -- COMMAND"
-        )
+    else:
+        refuse_without_command(workers=workers, per_candidate=per_candidate)
     if reporting.model_file is not None:
         job.settings["report_model"] = True
     on_termination(signal.default_int_handler)

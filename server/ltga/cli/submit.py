@@ -13,5 +13,8 @@ from ltga.client import Client
 @click.option("--request-id", metavar="TEXT", help="Submitting it again gives the same run.")
 @client_options
 def submit(job: Job, name: str, request_id: str | None, client: Client) -> None:
-    """Queue a run on a server, and print its id."""
+    """Queue a run on a server, and print its id.
+
+    It runs no program: `ltga evaluate` serves the pool of the problem `remote`.
+    """
     show(client.submit(job.problem, name=name, request_id=request_id, **job.settings))

@@ -2,6 +2,10 @@
 
 import click
 
+from ltga.core.errors import SpecError
+from ltga.core.evaluator import LANES_PER_EVALUATOR
+from ltga.core.limits import MAX_PARALLELISM
+
 
 class WithCommand(click.Command):
     """Passes what follows `--` as `command`; click alone would take its first word for FILE."""
@@ -29,3 +33,15 @@ per_candidate_option = click.option(
     help="Run COMMAND once for each candidate, with each {name} replaced by that variable's value. "
     "Its last line of output is the answer.",
 )
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_PARALLELISM // LANES_PER_EVALUATOR),
+    metavar="N",
+    help="How many copies of COMMAND run. Default: 1.",
+)
+
+
+def refuse_without_command(**options: object) -> None:
+    for name, given in options.items():
+        if given:
+            raise SpecError(f"--{name.replace('_', '-')} goes only with -- COMMAND")

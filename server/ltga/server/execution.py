@@ -10,6 +10,7 @@ import traceback
 from msgspec.structs import replace
 
 from ltga.client.messages import from_message
+from ltga.core.dispatch.notice import waiting_for_pool
 from ltga.core.errors import LtgaError
 from ltga.core.objectives import Objectives
 from ltga.core.settings import Settings
@@ -164,7 +165,7 @@ class Execution:
             return finished
         self._with.scheduler.leave(self._ticket)
         await self._record(finished.progress)
-        await self._announce(f"queued: waiting for an evaluator to join the pool {plan.pool!r}")
+        await self._announce(f"queued: {waiting_for_pool(plan.pool)}")
         event("run set aside", run=self.id, pool=plan.pool)
         await self._with.pools.wait_for_evaluator(plan.pool, self.owner)
         self._queue_again(needs)

@@ -1,5 +1,7 @@
 """What a run's updates say about its evaluators. The texts hold still while their cause lasts."""
 
+import re
+
 from ltga.core.dispatch.dispatcher import Dispatcher
 from ltga.core.dispatch.job import Job
 from ltga.core.evaluator import LANES_PER_EVALUATOR
@@ -7,6 +9,19 @@ from ltga.core.limits import MAX_PARALLELISM
 
 NOTICE_SECONDS = 5.0
 IDLE_SHARE = 0.25
+# The name of a pool that `Client` or `ltga solve` makes up for one run.
+PRIVATE_POOL = re.compile(r"(client|solve)-[0-9a-f]{32}(-constraints)?")
+_WAYS_BACK = {
+    "client": "if its Python client has ended, use Client.evaluating",
+    "solve": "if its command has ended, use: ltga continue RUN [--per-candidate] -- COMMAND",
+}
+
+
+def waiting_for_pool(pool: str) -> str:
+    """Nobody else knows of a private pool, so its owner is told how to come back."""
+    private = PRIVATE_POOL.fullmatch(pool)
+    advice = f"; {_WAYS_BACK[private[1]]}" if private else ""
+    return f"waiting for an evaluator to join the pool {pool!r}{advice}"
 
 
 def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
@@ -15,7 +30,7 @@ def notice(dispatcher: Dispatcher, job: Job, now: float, pool: str = "") -> str:
         after = f" (the last fault: {job.last_fault})" if job.last_fault else ""
         if dispatcher.workers:
             after += "; those in it work only for other owners, or run another program"
-        return f"waiting for an evaluator to join the pool {pool!r}{after}"
+        return waiting_for_pool(pool) + after
     if now < job.sampled_until:
         return f"an evaluator failed: {job.sampled_fault}"
     flights = (worker.flight for worker in workers if worker.flight and worker.flight.job is job)

@@ -1,6 +1,5 @@
 """The server's numbers, for Prometheus. They are gathered when asked for, and cost nothing else."""
 
-import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -14,12 +13,11 @@ from prometheus_client.exposition import choose_encoder
 from prometheus_client.registry import Collector
 
 from ltga.client.run import RunState
+from ltga.core.dispatch.notice import PRIVATE_POOL
 from ltga.server.execution import Facilities
 from ltga.server.runs import Runs
 from ltga.server.web.guard import Guard
 
-# Clients make up a pool for each run, and a series for each of those would swamp Prometheus.
-_PRIVATE_POOL = re.compile(r"(client|solve)-[0-9a-f]{32}(-constraints)?")
 _COUNTS = {
     "evaluations": "Calls of an objective, by all runs since the server started.",
     "failed_evaluations": "Those of them that gave no fitness.",
@@ -80,7 +78,8 @@ class _Scrape(Collector):
         evaluators: Counter[tuple[str, ...]] = Counter()
         candidates: Counter[tuple[str, ...]] = Counter()
         for name, dispatcher in self.facilities.pools.dispatchers.items():
-            pool = "(private)" if _PRIVATE_POOL.fullmatch(name) else name
+            # A series for the pool of each run would swamp Prometheus.
+            pool = "(private)" if PRIVATE_POOL.fullmatch(name) else name
             busy = sum(worker.flight is not None for worker in dispatcher.workers)
             evaluators[pool, "busy"] += busy
             evaluators[pool, "idle"] += len(dispatcher.workers) - busy
