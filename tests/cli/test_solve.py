@@ -110,6 +110,7 @@ def test_a_checkpoint_continues_to_the_uninterrupted_result(ltga):
 @pytest.mark.parametrize(
     "start", [[1] * 50, [[[1] * 50, 50]], {"stop_reason": "target", "best_solution": [1] * 50}]
 )
+@pytest.mark.slow
 def test_a_warm_start_is_the_first_candidate(ltga, start):
     (ltga.folder / "start.json").write_text(json.dumps(start))
     answer = ltga.json("solve trap -p n=50 --black-box --max-evaluations 1 --warm-start start.json")
@@ -127,11 +128,13 @@ def test_interactions_shape_the_tree(ltga):
     assert sorted(pairs) == [[0, 3], [1, 2]]
 
 
+@pytest.mark.slow
 def test_the_learned_model_is_an_instance_with_the_same_optimum(ltga):
     ltga("solve trap -p n=50 --black-box --max-evaluations 20000 --seed 1 --model-file model.json")
     assert ltga.json("solve tables model.json")["best_solution"] == [1] * 50
 
 
+@pytest.mark.slow
 def test_workers_do_not_change_the_result_at_equal_parallelism(ltga):
     program = ltga.program("sum(a != b for a, b in zip(x, x[1:]))")
     run = "solve remote -p variables=40 --max-evaluations 200 --seed 1"

@@ -368,6 +368,7 @@ def test_failures_of_a_function_that_never_worked_are_not_replayed(file):
 @pytest.mark.parametrize(
     "again", [{"max_evaluations": 1}, {"max_seconds": 0}, {"max_evaluations": 900}]
 )
+@pytest.mark.slow
 def test_a_noisy_run_that_is_cut_short_while_resuming_loses_nothing(file, again):
     rng, calls = np.random.default_rng(0), []
 

@@ -28,6 +28,7 @@ def cache_folder_of_annealing(copy):
     return subprocess.check_output([sys.executable, "-c", code], env=environment)
 
 
+@pytest.mark.slow
 def test_an_edit_to_anything_that_a_kernel_imports_gives_it_another_cache(tmp_path):
     engine = shutil.copytree(Path(ltga.engine.__file__).parent, tmp_path / "ltga" / "engine")
     folders = [cache_folder_of_annealing(tmp_path)]

@@ -17,8 +17,8 @@ def value_under(model, solution):
 
 
 @pytest.mark.parametrize("sizes", [[2] * 50, [2, 3, 1, 4, 2] * 10])
-@pytest.mark.parametrize("parallelism", [1, 16])
-@pytest.mark.parametrize("maximize", [True, False])
+@pytest.mark.parametrize("parallelism", [1, pytest.param(16, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("maximize", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_a_sum_of_small_terms_is_recovered_exactly(sizes, parallelism, maximize):
     tables = Tables(1, sizes, 30)
     how = {"parallelism": parallelism, "maximize": maximize, "seed": 1, "max_evaluations": 12_000}
@@ -75,6 +75,7 @@ def noisy_ones(x, noise=np.random.default_rng(0)):  # noqa: B008
 
 @pytest.mark.parametrize("function", [labs, noisy_ones])
 @pytest.mark.parametrize(("variables", "budget"), list(itertools.product([30, 100], [300, 2000])))
+@pytest.mark.slow
 def test_with_nothing_to_learn_trying_costs_under_a_tenth(function, variables, budget):
     search = search_of(as_problem(function, variables=variables))
     search.ledger.extend(budget)

@@ -131,9 +131,7 @@ def test_ltga_gives_up_after_n_generations():
 
 
 def test_gom_gives_up_on_a_plateau():
-    result = solve(
-        load_problem("spin-glass", n=16), algorithm="gom", population=8, target=-33, seed=1
-    )
+    result = solve(lambda x: x[0], variables=30, algorithm="gom", population=8, target=2, seed=1)
     assert result.stop_reason == "stalled"
     assert 20 <= result.generations < 40
 

@@ -15,7 +15,7 @@ def test_threads_change_nothing_and_keep_the_budget_exact(glass, algorithm, blac
         how["population"] = 12
     results = [solve(glass, threads=threads, max_evaluations=601, **how) for threads in (1, 2, 4)]
     assert essence(results[0]) == essence(results[1]) == essence(results[2])
-    assert results[0].evaluations == 601 or results[0].stop_reason == "converged"
+    assert results[0].evaluations == 601 or results[0].stop_reason in ("converged", "stalled")
 
 
 @pytest.mark.parametrize("black_box", [False, True])

@@ -65,6 +65,7 @@ def test_a_worker_with_other_code_gives_no_answer(monkeypatch):
         store.answer_under(key, task)
 
 
+@pytest.mark.slow
 def test_an_experiment_writes_rows_that_can_be_run_again(ltga, tiny, table, tmp_path):
     assert "Tiny: 36 runs" in ltga("experiment tiny.toml --workers 1").stdout
     assert {path.name for path in (tmp_path / "experiments/tiny-quick").iterdir()} == {

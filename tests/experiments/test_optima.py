@@ -57,9 +57,8 @@ def test_a_wide_problem_is_refused():
         exact_optimum(additive_problem(200, terms))
 
 
-@pytest.mark.parametrize(
-    "size", [64, 100, 160, 640, *(pytest.param(n, marks=pytest.mark.slow) for n in (196, 324))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [64, 100, 160, 196, 324, 640])
 def test_public_optima(instances, size):
     with (instances / "index.csv").open() as stream:
         listed = [

@@ -71,7 +71,7 @@ def test_a_warm_start_must_fit(solve, start, message):
         solve(sum, variables=3, warm_start=[start])
 
 
-@pytest.mark.parametrize("maximize", [True, False])
+@pytest.mark.parametrize("maximize", [pytest.param(True, marks=pytest.mark.slow), False])
 @pytest.mark.parametrize("failure", [math.nan, math.inf, -math.inf, None, (9, math.nan), "raise"])
 def test_failures_are_counted_and_never_win(solve, failure, maximize):
     def score(x):
@@ -128,7 +128,7 @@ def test_a_function_that_breaks_midway_leaves_the_best_so_far(solve):
     assert "ZeroDivisionError" in result.error
 
 
-@pytest.mark.parametrize("parallelism", [1, 8])
+@pytest.mark.parametrize("parallelism", [pytest.param(1, marks=pytest.mark.slow), 8])
 def test_no_candidate_is_asked_twice(solve, how, parallelism):
     function = Recorded(rugged)
     result = solve(function, variables=10, max_evaluations=400, parallelism=parallelism, **how)

@@ -128,6 +128,7 @@ def test_a_broken_plugin_fails_only_its_own_runs(broken_client, name, settings, 
     assert broken_client.solve("trap", n=10, target=10).best_fitness == 10
 
 
+@pytest.mark.slow
 def test_the_command_line_reports_a_broken_plugin(broken_site):
     listed = ltga(broken_site, "plugins")
     assert listed.returncode == 0

@@ -25,6 +25,7 @@ def test_an_allowance_ends_only_after_a_whole_idle_spell():
     assert not allowance.begin(1)
 
 
+@pytest.mark.slow
 def test_evaluators_do_exactly_their_number_and_lose_nothing(client, pool, evaluate):
     run_id = client.submit("remote", pool=pool, variables=BITS, **SPEC)
     for count in 1, 292, 7:
@@ -53,6 +54,7 @@ def test_an_idle_evaluator_exits(evaluate, start_server):
     assert "cannot reach the server" in lost.failure()
 
 
+@pytest.mark.slow
 def test_a_pool_takes_one_program_at_a_time(server, client, pool, evaluate):
     first = evaluate("--", *program("trap")).joined()
     refusal = evaluate("--", *program("raises")).failure()

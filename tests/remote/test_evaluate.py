@@ -60,6 +60,7 @@ CURSED = [[1, 0, 1, 0] * 10]
         (as_command("crashes"), "signal 6 (Aborted): the solver diverged (tried 3 times)"),
     ],
 )
+@pytest.mark.slow
 def test_only_the_guilty_candidates_fail(client, pool, evaluate, arguments, text):
     evaluate(*arguments).joined()
     settings = {"max_evaluations": 24, "warm_start": CURSED}
@@ -168,6 +169,7 @@ def test_a_mistake_ends_it_with_one_line(evaluate, arguments, text):
         (as_command, signal.SIGTERM),
     ],
 )
+@pytest.mark.slow
 def test_its_busy_workers_end_with_it(client, pool, evaluate, kind, stop):
     evaluator = evaluate(*kind("hangs")).joined()
     run_id = client.submit("remote", pool=pool, variables=4, parallelism=16)

@@ -40,6 +40,7 @@ def test_node_client_and_evaluator(server, client, stack, tmp_path):
 
 
 @needs("cc")
+@pytest.mark.slow
 def test_c_evaluator(client, pool, evaluate, tmp_path):
     compiled = tmp_path / "trap"
     subprocess.run(

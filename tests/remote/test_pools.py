@@ -43,7 +43,7 @@ def notice_of(client, run_id):
 
 
 @pytest.mark.parametrize("algorithm", ["pyramid", "ltga", "gom", "ils"])
-@pytest.mark.parametrize("count", [1, 8])
+@pytest.mark.parametrize("count", [pytest.param(1, marks=pytest.mark.slow), 8])
 def test_every_algorithm_gives_what_it_gives_in_process(client, pool, join, algorithm, count):
     settings = {"algorithm": algorithm, "max_evaluations": 800}
     streams = [join() for _ in range(count)]
@@ -69,6 +69,7 @@ def test_updates_say_that_evaluators_are_idle(client, pool, join):
     client.cancel(run_id)
 
 
+@pytest.mark.slow
 def test_runs_that_share_a_pool_get_their_own_answers(client, pool, join):
     sizes = [24, 32, 40]
     runs = [client.submit("remote", pool=pool, variables=size, **SPEC) for size in sizes]

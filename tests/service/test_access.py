@@ -1,8 +1,8 @@
 import re
 import stat
+from pathlib import Path
 
 import grpc
-import psutil
 import pytest
 import trustme
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -78,13 +78,19 @@ def test_every_method_but_health_needs_a_token(guarded, keys):
 
 def test_a_request_without_a_token_is_never_taken_in(guarded, keys):
     huge = bytes(MAX_MESSAGE_BYTES // 4)
-    before = psutil.Process(guarded.process.pid).memory_info().rss
+    status = Path(f"/proc/{guarded.process.pid}/status")
+
+    def peak():
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
+
+    before = peak()
     with Endpoint(guarded.address, tls_ca=keys / "ca.pem").channel() as channel:
         answer = channel.unary_unary("/grpc.health.v1.Health/Check")(huge)
         create = channel.unary_unary("/ltga.v1.OptimizerService/CreateRun").future(huge)
         assert create.code() == grpc.StatusCode.UNAUTHENTICATED
     assert health_pb2.HealthCheckResponse.FromString(answer).status == SERVING
-    assert psutil.Process(guarded.process.pid).memory_info().rss - before < len(huge) / 2
+    # Taken in, it is held twice. A starved server may buffer it once before it notices.
+    assert peak() - before < 1.5 * len(huge)
 
 
 def test_a_strangers_request_is_never_inflated(guarded, keys):

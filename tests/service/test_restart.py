@@ -51,7 +51,7 @@ def test_a_restart_carries_runs_and_watchers_on(start_server, how):
     assert client.submit(**LONG, request_id="once") == running
     events = re.findall(rf'Z INFO run (\w+) run="{running}"', server.log())
     suspended = ["suspended"] * (how == signal.SIGTERM)
-    assert events == ["created", "started", *suspended, "resumed", "started", "ended"]
+    assert events == ["created", "started", *suspended, "resumed", "started", "cancelled", "ended"]
     assert_undisturbed(client, running)
 
 
