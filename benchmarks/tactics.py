@@ -61,7 +61,7 @@ def compare(title: str, rows: dict[str, Measure], seeds: range, black_box: bool)
     def line(row: str) -> list[str]:
         (default, applied), measure = defaults[row], rows[row]
         if not black_box and default < math.inf:
-            measure = partial(measure, limit=int(CUTOFF * default))
+            measure = partial(measure, limit=CUTOFF * default)
         others = [median(measure, kind)[0] if kind in applied else None for kind in kinds]
         return [row, *map(_cell, [default, *others])]
 
@@ -156,12 +156,13 @@ def black_box(rows, seeds, first_seed) -> None:
 @main.command()
 @click.option("--row", "rows", multiple=True, default=[*TERMS, *HARD], help="Also compare.py's.")
 @click.option("--shared", default="../shared", type=Path, help="Holds instances/ and hard/.")
+@click.option("--timed", is_flag=True, help="Milliseconds instead, for an idle machine.")
 @click.option("--seeds", default=11)
 @click.option("--first-seed", default=1000)
-def terms(rows, shared, seeds, first_seed) -> None:
+def terms(rows, shared, timed, seeds, first_seed) -> None:
     """Passes over the terms, with those given."""
 
-    def passes(row: str, seed: int, limit: int | None = None) -> float:
+    def cost(row: str, seed: int, limit: float | None = None) -> float:
         if row in HARD:
             plugin, file, goal = HARD[row]
             problem, how = _loaded(plugin, shared / "hard" / file), {"target": goal, "seed": seed}
@@ -169,11 +170,15 @@ def terms(rows, shared, seeds, first_seed) -> None:
             found = instances_of(row, shared / "instances")
             instance = found[seed % len(found)]
             problem, how = problem_of(instance), goal_of(instance, seed, None)
-        result = solve(problem, max_evaluations=limit, **how)
-        return result.evaluations if result.stop_reason == "target" else math.inf
+        if limit:
+            how |= {"max_seconds": limit / 1000} if timed else {"max_evaluations": int(limit)}
+        result = solve(problem, **how)
+        spent = 1000 * result.seconds if timed else result.evaluations
+        return spent if result.stop_reason == "target" else math.inf
 
-    measures = {row: partial(passes, row) for row in rows}
-    compare("Passes to the goal", measures, range(first_seed, first_seed + seeds), False)
+    measures = {row: partial(cost, row) for row in rows}
+    title = f"{'Milliseconds' if timed else 'Passes'} to the goal"
+    compare(title, measures, range(first_seed, first_seed + seeds), False)
 
 
 if __name__ == "__main__":
