@@ -7,8 +7,6 @@ import pytest
 import trustme
 from tests.support.runs import wait_for_evaluations
 
-from ltga.core.errors import SpecError
-
 NK = "nk -p n=200 --black-box --seed 2"
 
 
@@ -145,12 +143,8 @@ def test_a_script_s_run_is_continued_with_the_script(served, server):
     assert process.wait() == 130
 
 
-def test_a_limit_that_is_already_spent_is_refused(served, client):
+def test_a_limit_that_is_already_spent_is_pointed_out(served, client):
     run_id = client.submit("nk", n=200, black_box=True, max_evaluations=300)
-    result = client.result(run_id)
-    assert "above the 300" in served(f"continue {run_id} --max-evaluations 50", status=2).stderr
-    with pytest.raises(SpecError, match="max_seconds must be above"):
-        client.continue_run(run_id, max_seconds=result.seconds / 2)
-    assert client.result(run_id, wait=False) == result
-    client.continue_run(run_id, max_evaluations=300)  # as a repeated request would
+    client.result(run_id)
+    assert "spent 300 evaluations" in served(f"continue {run_id} --max-evaluations 50").stderr
     assert client.result(run_id).evaluations == 300

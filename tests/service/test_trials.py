@@ -81,7 +81,7 @@ def test_a_continued_run_survives_an_outage_more_lanes_and_a_changed_objective(c
     assert all(trial.fitness == sum(trial.solution) for trial in mended.trials)
     assert (mended.evaluations, mended.failed_evaluations, len(mended.trials)) == (200, 0, 200)
 
-    client.continue_run(run_id, max_evaluations=100, objective_version="negated")
+    client.continue_run(run_id, max_evaluations=100)
     changed = served_by(lambda x: -x.sum())
     assert (changed.best_fitness, changed.evaluations) == (-sum(changed.best_solution), 100)
     updates = list(client.watch(run_id))

@@ -68,6 +68,7 @@ def continue_run(
     for option in clear:
         if changes.setdefault(option.replace("-", "_"), None) is not None:
             raise SpecError(f"--{option} and --clear {option} contradict each other; give one")
+    _point_out_spent_limits(changes, client.get(run_id).progress)
     if command:
         reporting = Reporting(as_json, model_file=None, quiet=False, targets={}, is_resumed=True)
         result = _continue_with(
@@ -81,6 +82,14 @@ def continue_run(
     if PRIVATE_POOL.fullmatch(pool := str(run.problem.parameters.get("pool"))):
         say(waiting_for_pool(pool))
     return Status.DONE
+
+
+def _point_out_spent_limits(changes: dict[str, Any], spent: Update) -> None:
+    """Such a limit was probably meant as "this many more"."""
+    counts = spent.evaluations, spent.seconds, spent.generation
+    for unit, count in zip(("evaluations", "seconds", "generations"), counts, strict=True):
+        if 0 < (changes.get(f"max_{unit}") or 0) <= count:
+            say(f"limits count from the beginning: the run has spent {round(count, 3):,} {unit}")
 
 
 def _continue_with(

@@ -101,10 +101,8 @@ class Runs:
         await self._authorize(caller, run_id)
         problem, stored = await self._store.spec(run_id)
         settings = _changed(stored, changes, clear)
-        before = spec_pb2.Settings.FromString(stored)
-        if run_id in self.live and settings == before:
+        if run_id in self.live and settings == spec_pb2.Settings.FromString(stored):
             return await self.get(run_id)  # a repeated request
-        _refuse_spent_limits(before, settings, (await self.get(run_id)).result)
 
         async def accept(plan: Plan) -> Unfinished | str:
             run = await self._store.reopen(run_id, plan)
@@ -255,24 +253,6 @@ def _changed(stored: bytes, changes: spec_pb2.Settings, clear: Sequence[str]) ->
         settings.ClearField(name)
     settings.MergeFrom(changes)
     return settings
-
-
-def _refuse_spent_limits(
-    before: spec_pb2.Settings, after: spec_pb2.Settings, result: run_pb2.Result
-) -> None:
-    """Such a limit was probably meant as "this many more". One that stays may be a repeat."""
-    if result.stop_reason == run_pb2.STOP_REASON_FAILED:
-        return  # Its last evaluations may be taken back.
-    if after.objective_version != before.objective_version:
-        return  # It may begin afresh.
-    for unit in "evaluations", "seconds", "generations":
-        name = f"max_{unit}"
-        limit, spent = getattr(after, name), getattr(result, unit)
-        if limit != getattr(before, name) and 0 < limit <= spent:
-            raise SpecError(
-                f"limits count from the run's very beginning, so {name} must be above "
-                f"the {round(spent, 3):,} that it has spent"
-            )
 
 
 def _as_it_stands(run: run_pb2.Run, execution: Execution | StudyHost | None) -> run_pb2.Run:
