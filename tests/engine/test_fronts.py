@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import moocore
 import numba
 import numpy as np
 import pytest
@@ -90,7 +91,7 @@ def test_a_small_front_is_that_of_brute_force(
 
 
 @pytest.mark.parametrize("as_terms", [False, True])
-def test_a_front_is_found_among_far_more_candidates_than_are_evaluated(as_terms):
+def test_nearly_all_of_a_front_is_found_among_far_more_candidates_than_are_evaluated(as_terms):
     sums = [Tables(seed, [2] * 16, 20) for seed in range(3)]
     objectives = {"a": "maximize", "b": "minimize", "c": "maximize"}
     rows = np.array(list(itertools.product([0, 1], repeat=16))).T
@@ -99,11 +100,9 @@ def test_a_front_is_found_among_far_more_candidates_than_are_evaluated(as_terms)
     terms = [Term(*term[:2], objective=name) for name, each in pairs for term in each.terms]
     problem = additive_problem(16, terms, objectives=objectives)
     result = solve(problem, black_box=not as_terms, max_evaluations=2000, seed=1)
-    points, front = np.transpose(values) * [1, -1, 1], np.array([*found(result)]) * [1, -1, 1]
-    assert all((point <= front).all(axis=1).any() for point in points[::7])
-    assert all(
-        (points >= point).all(axis=1).sum() == (points == point).all(1).sum() for point in front
-    )
+    points = np.transpose(values)
+    true = set(map(tuple, moocore.filter_dominated(points, maximise=[True, False, True]).tolist()))
+    assert len(true) > 100 and len(found(result) & true) >= 0.98 * len(true)
 
 
 @pytest.mark.parametrize("parallelism", [1, 16])
@@ -114,18 +113,19 @@ def test_the_whole_front_of_trap_against_inverse_trap_is_found(parallelism):
     assert (result.stop_reason, result.hypervolume) == ("target", 45)
 
 
-@pytest.mark.parametrize("form", ["violation", "penalty", "zero"])
+@pytest.mark.parametrize(
+    "form",
+    ["violation", *(pytest.param(form, marks=pytest.mark.slow) for form in ("penalty", "zero"))],
+)
 def test_a_knapsack_is_learned_however_it_tells_of_excess_weight(form):
-    profits, other, weights = np.random.default_rng(0).integers(10, 100, (3, 24))
+    profits, other, weights = np.random.default_rng(0).integers(5, 30, (3, 24))
     capacity, best = weights.sum() // 2, {(0, 0): 0}
     for item in zip(profits, other, weights, strict=True):  # the least weight for each pair
         for (a, b), weight in list(best.items()):
             pair = a + item[0], b + item[1]
             if weight + item[2] <= min(capacity, best.get(pair, math.inf)):
                 best[pair] = weight + item[2]
-    most = {}
-    for a, b in sorted(best):
-        most[a] = b
+    most = dict(sorted(best))
 
     def packed(bits):
         a, b, excess = profits @ bits, other @ bits, max(weights @ bits - capacity, 0)

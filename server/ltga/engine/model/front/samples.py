@@ -66,9 +66,9 @@ class Samples:
         self._plan(design, fitting.levels, float(works.mean()), before)
 
     def fit_limits(self, recent: Cohort, fitting: Fitting) -> None:
-        rows, answers = (part[-MOST_RECENT:] for part in self._cohort())
-        rows = np.concatenate([rows, recent.solutions[:, : rows.shape[1]]])
-        answers = np.concatenate([answers, recent.fitness])
+        rows, answers = self._cohort()
+        rows = np.concatenate([rows[-MOST_RECENT:], recent.solutions[:, : rows.shape[1]]])
+        answers = np.concatenate([answers[-MOST_RECENT:], recent.fitness])
         works = self._works(answers)
         violations = -answers[works, 0]
         if len(np.unique(violations[violations > 0])) > 1:

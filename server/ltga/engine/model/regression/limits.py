@@ -59,7 +59,7 @@ def fit_boundary(design: Design, is_allowed: NDArray[np.bool_]) -> tuple[Doubles
     is_near, ridge = np.ones(len(sides), np.bool_), RIDGE * np.eye(samples.shape[1])
     for _ in range(MOST_STEPS):  # Newton's method, on the squared hinge loss
         near = samples[is_near]
-        weights = np.linalg.solve(near.T @ near + ridge, sides[is_near] @ near)
+        weights = np.linalg.solve(near.T @ near + ridge, sides[is_near] @ near).astype(np.float64)
         leads = sides * (samples @ weights)
         if np.array_equal(is_near, leads < 1) or leads.min() >= 1:
             break
