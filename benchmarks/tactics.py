@@ -132,6 +132,7 @@ HARD = {
     "cover1000x5000": ("maxsat", "maxsat/cover1000x5000.wcnf.xz", 312),
     "sat5000": ("maxsat", "maxsat/sat5000.wcnf.xz", 20),
     "circuit3200": ("maxsat", "maxsat/circuit3200.wcnf.xz", 201),
+    "satellite02ac": ("maxsat", "maxsat/satellite02ac.wcnf.xz", 1_761),
     "assignment25": ("qubo", "qubo/assignment25.qubo.xz", -26_886),
     "G70": ("maxcut", "maxcut/G70.txt.xz", 9_589),
 }
