@@ -31,14 +31,11 @@ from harness.markdown import print_table
 CHEAP = {
     "nk-2x50-k4": partial(nk, 2, 50, 4),
     "nk-3x100-k2": partial(nk, 3, 100, 2),
-    "nk-2x200-k2": partial(nk, 2, 200, 2),
     "nk-2x200-k4": partial(nk, 2, 200, 4),
-    "maxcut-3x50-degree6": partial(max_cut, 3, 50, 6),
     "maxcut-2x100-complete": partial(max_cut, 2, 100, 99),
     "maxcut-3x200-degree6": partial(max_cut, 3, 200, 6),
     "knapsack-2x50-1limit": partial(knapsack, 2, 50, 1),
     "knapsack-3x100-3limits": partial(knapsack, 3, 100, 3),
-    "knapsack-2x200-2limits": partial(knapsack, 2, 200, 2),
     "knapsack-2x100-repaired": partial(repaired_knapsack, 2, 100),
 }
 COSTLY = {
