@@ -25,6 +25,7 @@ from harness.server import ServerProcess, warm_server
 from ltga.core.settings import Settings
 from ltga.core.variables import Variables
 from ltga.server import ServerOptions
+from ltga.server.access import Interceptor, gate_for
 from ltga.server.pools import PoolEvaluator, Pools
 from ltga.v1 import evaluator_pb2 as api
 from ltga.v1 import evaluator_pb2_grpc as stubs
@@ -119,7 +120,9 @@ def feed(sock: socket.socket, seconds: float) -> float:
 
 
 async def dispatcher_rate(seconds: float) -> float:
-    server, pools = grpc.aio.server(), Pools(ServerOptions().heartbeat_seconds)
+    options = ServerOptions(insecure=True)
+    server = grpc.aio.server(interceptors=[Interceptor(gate_for(options))])
+    pools = Pools(options.heartbeat_seconds)
     pools.add_to_server(server)
     variables, settings = Variables.parse(VARIABLES), Settings(parallelism=BATCH)
     attached = pools.attach("default", "run", "", variables, settings)

@@ -45,7 +45,8 @@ for file in optimizer_pb2, study_pb2, evaluator_pb2, reflection_pb2, health_pb2:
             except (grpc.RpcError, StopIteration):
                 codes[method.name] = call.code().name
             call.cancel()
-print(json.dumps(codes))
+print(json.dumps(codes), flush=True)
+os._exit(0)  # At a normal exit, grpc may wait for a lock that a stopped thread of its own holds.
 """
 
 
