@@ -68,7 +68,7 @@ def continue_run(
     for option in clear:
         if changes.setdefault(option.replace("-", "_"), None) is not None:
             raise SpecError(f"--{option} and --clear {option} contradict each other; give one")
-    _point_out_spent_limits(changes, client.get(run_id).progress)
+    _point_out_spent_limits(changes, client.get(run_id).progress or Update())
     if command:
         reporting = Reporting(as_json, model_file=None, quiet=False, targets={}, is_resumed=True)
         result = _continue_with(
