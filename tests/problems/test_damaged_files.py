@@ -52,7 +52,7 @@ DAMAGED = [
     ("maxcut", "3 1\n1 2 1e999\n", "line 2: a weight must be finite"),
     ("maxcut", "3 1\n1 2 \x1b[2J\n", r"line 2: expected numbers, not '1 2 \x1b[2J'"),
     ("maxcut", "3 1\n1 2 1\n".encode("utf-16"), "line 1: not UTF-8 text"),
-    ("maxcut", gzip.compress(b"3 1\n1 2 1\n"), "a compressed file needs its .gz"),
+    ("maxcut", gzip.compress(b"3 1\n1 2 1\n", mtime=0), "a compressed file needs its .gz"),
     ("spin-glass", "3 1\n2 2 1\n", "line 2: a spin is coupled to itself"),
     ("qubo", "0 0 1\n", "line 1: expected the header 'p qubo"),
     ("qubo", "p qubo 0 2 2 0\n0 0 1\n", "line 2: only 1 of the 2 nodes"),
