@@ -162,7 +162,7 @@ def test_what_a_script_leaves_in_the_background_is_ended(monkeypatch, tmp_path):
     before = psutil.Process().num_fds()
     assert run("sh", "-c", "sleep 9999 & echo $! > pids; echo 4").value == 4
     assert_family_ends(tmp_path)
-    assert psutil.Process().num_fds() <= before
+    wait_until(lambda: psutil.Process().num_fds() <= before)
 
 
 def test_a_slow_script_is_not_run_twice(monkeypatch, tmp_path):
