@@ -1,5 +1,6 @@
 """An ordinary script, run once for each candidate."""
 
+import itertools
 import json
 import math
 import signal
@@ -151,7 +152,8 @@ def test_what_cannot_be_started_fails_the_candidate_only_if_that_chose_it():
 
 def test_a_timeout_ends_its_children(monkeypatch, tmp_path):
     monkeypatch.setattr(per_candidate, "time", clock := Clock())
-    clock.monotonic = lambda: 9.0 * (tmp_path / "ready").exists()
+    ticks = itertools.count(1)  # Time stands still until the script is ready, and then races.
+    clock.monotonic = lambda: 9.0 * next(ticks) * (tmp_path / "ready").exists()
     answer = run("sh", "-c", FAMILY, timeout=1)
     assert answer.error == "timed out: no answer within 1 s; its stderr: meshing"
     assert_family_ends(tmp_path)
